@@ -1,0 +1,1 @@
+"""Offline harvest forecasts for a farm cooperative."""

@@ -1,0 +1,1 @@
+"""The SQLite workspace: schema, reads, writes and undo. All SQL is here."""

@@ -1,0 +1,32 @@
+"""Everything that users entered, as frames. They are shared between threads: never change one in place."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from cropyield_desktop.store.frames import conform
+from cropyield_desktop.store.tables import TABLES
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    stations: pd.DataFrame
+    crops: pd.DataFrame
+    phases: pd.DataFrame
+    plots: pd.DataFrame
+    cycles: pd.DataFrame
+    operations: pd.DataFrame
+    damage: pd.DataFrame
+    weather: pd.DataFrame
+    contracts: pd.DataFrame
+    attributes: pd.DataFrame
+    yields: pd.DataFrame
+    monthly_weather: pd.DataFrame
+
+    @classmethod
+    def of(cls, **frames: pd.DataFrame) -> "Records":
+        """Records from some of their tables, the rest being empty."""
+        return cls(**{name: conform(frames.get(name, pd.DataFrame()), table) for name, table in TABLES.items()})
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        return getattr(self, table)

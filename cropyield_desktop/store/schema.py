@@ -1,0 +1,78 @@
+"""The file format, as append-only migrations. A released migration is never edited."""
+
+from sqlite_utils import Database, Migrations
+
+APPLICATION_ID = 0x43594C44  # "CYLD"
+migrations = Migrations("cropyield")
+
+
+@migrations()
+def m001_workspace(db: Database) -> None:
+    # AUTOINCREMENT never reuses an id. Undo and issued forecasts both rely on that.
+    key = "id INTEGER PRIMARY KEY AUTOINCREMENT"
+    db.executescript(f"""
+        PRAGMA application_id = {APPLICATION_ID};
+
+        CREATE TABLE stations ({key}, station TEXT NOT NULL UNIQUE, latitude REAL, longitude REAL);
+        CREATE TABLE crops (
+            {key}, crop TEXT NOT NULL UNIQUE, expected_yield_kg_ha REAL, expected_days INTEGER, packout_pct REAL);
+        CREATE TABLE phases (
+            {key}, crop_id INTEGER NOT NULL REFERENCES crops ON DELETE CASCADE,
+            phase INTEGER NOT NULL, operation TEXT NOT NULL, UNIQUE (crop_id, phase));
+        CREATE TABLE plots (
+            {key}, plot TEXT NOT NULL UNIQUE, station_id INTEGER REFERENCES stations ON DELETE SET NULL,
+            area_ha REAL, latitude REAL, longitude REAL, attributes TEXT);
+        CREATE TABLE cycles (
+            {key}, cycle TEXT NOT NULL UNIQUE, plot_id INTEGER NOT NULL REFERENCES plots ON DELETE CASCADE,
+            crop_id INTEGER NOT NULL REFERENCES crops ON DELETE CASCADE, yield_kg_ha REAL CHECK (yield_kg_ha >= 0),
+            variety TEXT, area_ha REAL, station_id INTEGER REFERENCES stations ON DELETE SET NULL,
+            outcome TEXT CHECK (outcome IN ('harvested', 'failed', 'abandoned')), weighed_on TEXT, attributes TEXT);
+        CREATE INDEX cycles_by_plot ON cycles (plot_id);
+        CREATE TABLE operations (
+            {key}, cycle_id INTEGER NOT NULL REFERENCES cycles ON DELETE CASCADE,
+            operation TEXT NOT NULL, date TEXT NOT NULL, quantity_kg REAL CHECK (quantity_kg >= 0), known_on TEXT);
+        CREATE INDEX operations_by_cycle ON operations (cycle_id);
+        CREATE TABLE damage (
+            {key}, cycle_id INTEGER NOT NULL REFERENCES cycles ON DELETE CASCADE,
+            date TEXT NOT NULL, loss_pct REAL NOT NULL, cause TEXT, UNIQUE (cycle_id, date));
+        CREATE TABLE weather (
+            {key}, station_id INTEGER NOT NULL REFERENCES stations ON DELETE CASCADE, date TEXT NOT NULL,
+            temperature_c REAL, temperature_min_c REAL, temperature_max_c REAL, rainfall_mm REAL, humidity_pct REAL,
+            radiation_mj_m2 REAL, wind_speed_m_s REAL, pressure_hpa REAL, sea_level_pressure_hpa REAL, known_on TEXT);
+        CREATE UNIQUE INDEX weather_by_day ON weather (station_id, date, ifnull(known_on, ''));
+        CREATE TABLE contracts (
+            {key}, buyer TEXT NOT NULL, crop_id INTEGER NOT NULL REFERENCES crops ON DELETE CASCADE,
+            week_start TEXT NOT NULL, quantity_kg REAL NOT NULL, until TEXT, known_on TEXT);
+        CREATE TABLE attributes ({key}, attribute TEXT NOT NULL UNIQUE, known TEXT NOT NULL);
+        CREATE TABLE yields (
+            {key}, region TEXT NOT NULL, crop_id INTEGER NOT NULL REFERENCES crops ON DELETE CASCADE,
+            year INTEGER NOT NULL, yield_kg_ha REAL, farm TEXT, area_ha REAL, irrigated_pct REAL, attributes TEXT);
+        CREATE UNIQUE INDEX yields_by_year ON yields (crop_id, region, year, ifnull(farm, ''));
+        CREATE TABLE monthly_weather (
+            {key}, region TEXT NOT NULL, year INTEGER NOT NULL, month INTEGER NOT NULL, attributes TEXT,
+            UNIQUE (region, year, month));
+
+        CREATE TABLE changes ({key}, label TEXT NOT NULL, made_at TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0);
+        CREATE TABLE change_tables (
+            change_id INTEGER NOT NULL, table_name TEXT NOT NULL, added_after INTEGER NOT NULL,
+            PRIMARY KEY (change_id, table_name));
+        CREATE TABLE change_rows (
+            change_id INTEGER NOT NULL, table_name TEXT NOT NULL, row_id INTEGER NOT NULL, existed INTEGER NOT NULL,
+            {", ".join(f"value_{position}" for position in range(16))}, PRIMARY KEY (change_id, table_name, row_id));
+        CREATE TABLE revisions (table_name TEXT PRIMARY KEY, revision TEXT NOT NULL);
+
+        CREATE TABLE documents (kind TEXT NOT NULL, name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, name));
+        CREATE TABLE models (
+            {key}, subject TEXT NOT NULL, model TEXT NOT NULL, recipe_hash TEXT NOT NULL UNIQUE,
+            trained_at TEXT NOT NULL, description TEXT NOT NULL, arrays BLOB NOT NULL);
+        CREATE TABLE outlooks ({key}, as_of TEXT NOT NULL, model TEXT NOT NULL, issued_at TEXT NOT NULL);
+        CREATE TABLE issued_forecasts (
+            outlook_id INTEGER NOT NULL REFERENCES outlooks, cycle_id INTEGER NOT NULL,
+            cycle TEXT NOT NULL, plot TEXT NOT NULL, crop TEXT NOT NULL,
+            yield_kg_ha REAL, yield_low_kg_ha REAL, yield_high_kg_ha REAL,
+            harvest_date TEXT, harvest_early TEXT, harvest_late TEXT, note TEXT, PRIMARY KEY (outlook_id, cycle_id));
+        CREATE TABLE issued_supply (
+            outlook_id INTEGER NOT NULL REFERENCES outlooks, crop_id INTEGER NOT NULL,
+            week_start TEXT NOT NULL, crop TEXT NOT NULL, supply_kg REAL, supply_low_kg REAL, supply_high_kg REAL,
+            contracted_kg REAL, shortfall_chance REAL, PRIMARY KEY (outlook_id, crop_id, week_start));
+    """)

@@ -1,0 +1,100 @@
+"""One workspace file: its records, and the single path by which they change."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.store import history
+from cropyield_desktop.store.change import Change
+from cropyield_desktop.store.connection import connect, migrate, pending_migrations, transaction
+from cropyield_desktop.store.frames import names_by_id, read_table
+from cropyield_desktop.store.records import Records
+from cropyield_desktop.store.tables import TABLES
+
+
+class Workspace:
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path.absolute()
+        self._frames: dict[str, tuple[object, pd.DataFrame]] = {}
+        self._reading = threading.Lock()
+        with connect(self.path, create=create) as connection:
+            if not create and not self.path.stat().st_size:
+                raise Refusal(_("{path} is not a Crop Yield workspace.", path=path))
+            if pending_migrations(connection, self.path):
+                migrate(connection)
+
+    def records(self) -> Records:
+        """All tables at one moment. Those that have not changed since the last call are not read again."""
+        with self._reading, connect(self.path) as connection:
+            connection.execute("BEGIN")
+            revisions = dict(connection.execute("SELECT * FROM revisions"))
+            for name, table in TABLES.items():
+                self._refresh(connection, name, revisions, [c.refers_to for c in table.columns if c.refers_to])
+            return Records(**{name: frame for name, (_stamp, frame) in self._frames.items()})
+
+    def revisions(self, wait_s: float | None = None) -> dict[str, str]:
+        """A token for each table, which differs after any program has changed that table."""
+        with connect(self.path, wait_s=wait_s) as connection:
+            return dict(connection.execute("SELECT * FROM revisions"))
+
+    @contextmanager
+    def change(self, label: str) -> Iterator[Change]:
+        """One user action: one transaction, one undo step and one notice of change.
+
+        Other writers wait meanwhile, so what `records()` gives inside the block is what the change applies to.
+        """
+        with self.writing() as connection, history.recording(connection, label):
+            yield Change(connection)
+
+    @contextmanager
+    def writing(self, notice: str | None = None, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
+        """A transaction for the store's own modules. Outside `change`, what it writes is no undo step."""
+        with connect(self.path, wait_s=wait_s) as connection, transaction(connection):
+            yield connection
+            if notice:
+                history.mark_changed(connection, notice)
+
+    def undo(self, *, redo: bool = False) -> str:
+        """Reverse the last change, or the last undo, and return its label."""
+        with connect(self.path) as connection:
+            # Rows are put back by deleting and inserting them, which must not cascade.
+            connection.execute("PRAGMA foreign_keys = OFF")
+            with transaction(connection):
+                step = history.next_step(connection, redo=redo)
+                if step is None:
+                    raise Refusal(_("There is nothing to redo.") if redo else _("There is nothing to undo."))
+                history.reverse(connection, step[0])
+                return step[1]
+
+    def undo_label(self, *, redo: bool = False) -> str | None:
+        with connect(self.path) as connection:
+            step = history.next_step(connection, redo=redo)
+            return step[1] if step else None
+
+    def documents(self, kind: str) -> dict[str, Any]:
+        """Settings and results that travel with the workspace, by name."""
+        with connect(self.path) as connection:
+            rows = connection.execute("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (kind,))
+            return {name: json.loads(body) for name, body in rows}
+
+    def save_document(self, kind: str, name: str, body: object) -> None:
+        """Keep anything that JSON can hold. None removes it."""
+        with self.writing(kind) as connection:
+            connection.execute("DELETE FROM documents WHERE kind = ? AND name = ?", (kind, name))
+            if body is not None:
+                connection.execute("INSERT INTO documents VALUES (?, ?, ?)", (kind, name, json.dumps(body)))
+
+    def _refresh(
+        self, connection: sqlite3.Connection, name: str, revisions: dict[str, str], parents: list[str]
+    ) -> None:
+        # A table shows its parents' names, so renaming one changes it too.
+        stamp = (revisions.get(name), [names_by_id(connection, parent) for parent in parents])
+        if name not in self._frames or self._frames[name][0] != stamp:
+            self._frames[name] = (stamp, read_table(connection, TABLES[name]))
