@@ -1,0 +1,1 @@
+"""Changes that staff make by hand, checked as strictly as an import."""

@@ -1,0 +1,91 @@
+"""Saving typed or pasted cells, and rows made by a form."""
+
+import numpy as np
+import pandas as pd
+
+from cropyield_desktop.importing.cells import CellParser, Cells
+from cropyield_desktop.importing.checks import faults_between_rows
+from cropyield_desktop.importing.problems import ORIGIN, Answers, Fault, Question
+from cropyield_desktop.labels import label
+from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.store.change import Change
+from cropyield_desktop.store.frames import conform
+from cropyield_desktop.store.records import Records
+from cropyield_desktop.store.tables import TABLES, Column
+from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.units import unit_of
+
+
+def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> None:
+    """`texts` holds what was typed, in the office's units, by row id. A negative id is a new row."""
+    with workspace.change(_("Edit {table}", table=label(table))) as change:
+        records = workspace.records()
+        rows = _parsed(texts, table, records[table])
+        write_checked(change, records, new={table: rows[rows.index < 0]}, changed={table: rows[rows.index >= 0]})
+
+
+def write_checked(
+    change: Change, records: Records, new: dict[str, pd.DataFrame], changed: dict[str, pd.DataFrame] | None = None
+) -> None:
+    """Write rows that contradict neither each other nor the records, or refuse them all."""
+    changed, after = changed or {}, {name: records[name] for name in TABLES}
+    for name in {*new, *changed}:
+        stored, edits = records[name], changed.get(name, pd.DataFrame())
+        if not edits.index.isin(stored.index).all():
+            raise Refusal(_("That row has been deleted meanwhile."))
+        touched = pd.concat([stored.loc[edits.index].assign(**edits), new.get(name, pd.DataFrame())])
+        after[name] = pd.concat(
+            [stored.drop(edits.index), conform(touched, TABLES[name]).assign(**{ORIGIN: 0})], ignore_index=True
+        )
+        _refuse_twins(after[name], name)
+    _refuse(faults_between_rows(after))
+    for name in TABLES:
+        change.update(name, changed.get(name, pd.DataFrame()))
+        change.insert(name, new.get(name, pd.DataFrame()))
+
+
+def _parsed(texts: pd.DataFrame, table_name: str, stored: pd.DataFrame) -> pd.DataFrame:
+    table, columns = TABLES[table_name], {}
+    parser = CellParser(np.zeros(len(texts), int), ",", Answers())
+    cells = {name: Cells.of(texts[name].fillna("")) for name in texts}
+    try:
+        parser.survey([], [cells[name] for name in cells if name in table.names and table[name].type == "date"])
+        for name in cells:
+            if name in table.names:
+                columns[name] = parser.parse(cells[name], table[name], unit_of(name)[1])
+            elif name in stored and stored[name].notna().any():
+                numeric = stored[name].dtype.kind == "f"
+                columns[name] = parser.parse(cells[name], Column(name, "number" if numeric else "text"))
+            else:
+                columns[name] = parser.attribute(cells[name], name)
+    except Question as question:
+        raise Refusal(
+            _("{question} Write dates as 2025-03-31, and numbers as 1234.5.", question=question.text)
+        ) from question
+    if (texts.index < 0).any():
+        parser.faults += [
+            Fault(0, column.name, "", _("must not be empty"))
+            for column in table.columns
+            if column.required and column.name not in texts
+        ]
+    _refuse(parser.faults)
+    return pd.DataFrame(columns).set_axis(texts.index)
+
+
+def _refuse_twins(rows: pd.DataFrame, table: str) -> None:
+    if table not in ("operations", "contracts"):
+        key = list(TABLES[table].key)
+        twins = rows[rows.duplicated(key, keep=False) & rows[ORIGIN].notna()]
+        if len(twins):
+            raise Refusal(
+                _("There is already a row for {key}.", key=", ".join(twins[key].astype("str").iloc[0].dropna()))
+            )
+
+
+def _refuse(faults: list[Fault]) -> None:
+    if faults:
+        lines = dict.fromkeys(
+            _('{column}: "{value}" {reason}.', column=label(fault.column), value=fault.value, reason=fault.reason)
+            for fault in faults
+        )
+        raise Refusal("\n".join(list(lines)[:5]))
