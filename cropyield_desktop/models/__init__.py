@@ -1,0 +1,1 @@
+"""Finding, fitting and saving model plugins."""

@@ -1,0 +1,34 @@
+"""Whether a GPU can be used, and whether it is worth it."""
+
+from functools import cache
+
+from cropyield_desktop.jobs import Job
+from cropyield_desktop.messages import _
+from cropyield_desktop.models.registry import ModelInfo
+
+DEVICES = ("auto", "cpu", "cuda")
+
+
+@cache
+def gpu_problem() -> str | None:
+    """Why no GPU can be used, or None if one can."""
+    import torch
+
+    if not torch.backends.cuda.is_built():
+        return _("This installation has no GPU support.")
+    if not torch.cuda.is_available():
+        return _("No NVIDIA card with a working driver was found.")
+    try:
+        # is_available() is also true of cards that this build has no code for.
+        (torch.ones(8, 8, device="cuda") @ torch.ones(8, 8, device="cuda")).sum().item()
+    except RuntimeError as error:
+        return _("The card cannot be used: {cause}", cause=str(error).splitlines()[0])
+    return None
+
+
+def choose_device(asked: str, model: ModelInfo, rows: int, job: Job) -> str:
+    if asked == "cpu" or model.gpu_from_rows is None or (asked == "auto" and rows < model.gpu_from_rows):
+        return "cpu"
+    if (problem := gpu_problem()) and asked == "cuda":
+        job.on_note(_("Training on the CPU. {cause}", cause=problem))
+    return "cpu" if problem else "cuda"

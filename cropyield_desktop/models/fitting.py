@@ -1,0 +1,181 @@
+"""Fitting models and asking them for yields, on whichever device or process suits the work."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from cropyield_desktop.jobs import UNWATCHED, Job
+from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.models.devices import choose_device
+from cropyield_desktop.models.registry import BASELINE_MODEL, ModelInfo
+from cropyield_desktop.models.workers import Workers
+from cropyield_desktop.plugin import Model, Samples, Training
+from cropyield_desktop.samples.encoding import Encoding
+
+T = TypeVar("T")
+Rows = tuple[Samples, np.ndarray]
+
+
+class ModelFailed(Refusal):
+    """A model raised an error or gave no usable answer."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: ModelInfo
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {setting.name: self.chosen.get(setting.name, setting.default) for setting in self.model.settings}
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    recipe: Recipe
+    rows: Rows
+    held_out: Rows | None = None
+    """Rows to predict once fitted."""
+    drawn: bool = False
+    """Whether to follow the loss on the held-out rows, and send the curves to the job."""
+
+
+@dataclass(eq=False)
+class Fitted:
+    recipe: Recipe
+    encoding: Encoding
+    state: dict[str, np.ndarray] | None
+    rows: Rows | None = None
+    """The training rows of a model that cannot save, from which it is fitted again."""
+    predicted_kg_ha: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """For the task's held-out rows, or for the training rows if the model validates itself and there were none."""
+    losses: list[dict[str, float]] = field(default_factory=list)
+    device: str = "cpu"
+    _model: Model | None = None
+
+    def predict(self, samples: Samples, job: Job = UNWATCHED) -> np.ndarray:
+        return self._ask(_checked_prediction, samples, job)
+
+    def attention(self, samples: Samples, job: Job = UNWATCHED) -> np.ndarray | None:
+        return self._ask(_attention, samples, job)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A class from a loose file cannot be pickled across to another process.
+        return self.__dict__ | {"_model": None}
+
+    def _ask(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
+        job.check()
+        with _blaming(self.recipe.model):
+            return question(self._loaded(job), self.encoding.apply(samples))
+
+    def _loaded(self, job: Job) -> Model:
+        if self._model is None:
+            model = self.recipe.model.model_class()(self.recipe.settings)
+            if self.state is not None:
+                model.load(self.state)
+            elif self.rows is not None:
+                model.fit(self.encoding.apply(self.rows[0]), self.rows[1], Training(self.recipe.seed, job=job))
+            self._model = model
+        return self._model
+
+
+def fit_all(tasks: Sequence[Task], device: str, job: Job, workers: Workers | None = None) -> list[Fitted]:
+    """Fit the tasks, on the GPU where that is faster and otherwise on all cores. Put the longest first."""
+    fitted: dict[Task, Fitted] = {}
+    on_gpu: dict[object, list[Task]] = {}
+    for task in tasks:
+        if choose_device(device, task.recipe.model, len(task.rows[1]), job) == "cuda":
+            on_gpu.setdefault(
+                (task.recipe.model.name, repr(task.recipe.settings), id(task.rows[0]), id(task.held_out)), []
+            ).append(task)
+    try:
+        for seeds in on_gpu.values():
+            stage = job.part(len(fitted) / len(tasks), (len(fitted) + len(seeds)) / len(tasks))
+            fitted |= zip(seeds, _fit(seeds, "cuda", stage), strict=True)
+    except ModelFailed as failure:
+        job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=failure))
+    rest = [task for task in tasks if task not in fitted]
+    calls = [partial(_fit, [task], "cpu") for task in rest]
+    job = job.part(len(fitted) / max(1, len(tasks)), 1)
+    if workers:
+        results = workers.run(calls, job)
+    elif sum(task.recipe.model.name != BASELINE_MODEL for task in rest) <= 1:
+        # Starting a worker takes a second or two, which a single fit cannot win back.
+        results = [call(job.step(index, len(calls))) for index, call in enumerate(calls)]
+    else:
+        with Workers(len(calls)) as pool:
+            results = pool.run(calls, job)
+    fitted |= {task: result for task, (result,) in zip(rest, results, strict=True)}
+    return [fitted[task] for task in tasks]
+
+
+def _fit(tasks: Sequence[Task], device: str, job: Job) -> list[Fitted]:
+    """Tasks that differ only in their seed."""
+    first, losses = tasks[0], []
+
+    def on_losses(step: int, values: dict[str, float]) -> None:
+        if first.drawn:
+            losses.append({"step": step, **{name: float(value) for name, value in values.items()}})
+            job.on_losses(step, values)
+
+    encoding = Encoding.learn(first.rows[0])
+    samples, yield_kg_ha = encoding.apply(first.rows[0]), first.rows[1].copy()
+    held_out = first.held_out and (encoding.apply(first.held_out[0]), first.held_out[1])
+    training = Training(
+        device=device, validation=held_out if first.drawn else None, job=replace(job, on_losses=on_losses)
+    )
+    results = []
+    with _blaming(first.recipe.model):
+        model_class = first.recipe.model.model_class()
+        models = [model_class(task.recipe.settings) for task in tasks]
+        model_class.fit_many(
+            [
+                (model, samples, yield_kg_ha, replace(training, seed=task.recipe.seed))
+                for model, task in zip(models, tasks, strict=True)
+            ]
+        )
+        for model, task in zip(models, tasks, strict=True):
+            state = model.save()
+            fitted = Fitted(
+                task.recipe,
+                encoding,
+                state,
+                task.rows if state is None else None,
+                losses=losses,
+                device=device,
+                _model=model,
+            )
+            if held_out:
+                fitted.predicted_kg_ha = _checked_prediction(model, held_out[0])
+            elif model.validates_itself:
+                fitted.predicted_kg_ha = np.maximum(model.validated_kg_ha, 0)
+            results.append(fitted)
+    return results
+
+
+def _checked_prediction(model: Model, samples: Samples) -> np.ndarray:
+    predicted = np.asarray(model.predict(samples), float).ravel()
+    if len(predicted) != len(samples):
+        raise ValueError(_("it gave {given} yields for {asked} rows", given=len(predicted), asked=len(samples)))
+    if not np.isfinite(predicted).all():
+        raise ValueError(_("it gave a yield that is not a finite number"))
+    return np.maximum(predicted, 0)
+
+
+def _attention(model: Model, samples: Samples) -> np.ndarray | None:
+    return model.attention(samples)
+
+
+@contextmanager
+def _blaming(model: ModelInfo) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise ModelFailed(
+            _("The model {name} failed: {cause}", name=model.name, cause=f"{error} ({type(error).__name__})")
+        ) from error

@@ -1,0 +1,1 @@
+"""What was known on a date, as model input."""
