@@ -1,0 +1,48 @@
+"""The `cropyield` command. Each command imports what it needs when it runs, so that --help is instant."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from cropyield_desktop.cli import data, forecasts
+from cropyield_desktop.cli.common import OPTIONAL_WORKSPACE
+from cropyield_desktop.messages import Refusal, _
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="cropyield-desktop")
+@click.pass_context
+def cropyield(context: click.Context) -> None:
+    """How much a cooperative will harvest, when, and how sure that is. With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        context.invoke(open_window)
+
+
+@cropyield.command("open")
+@OPTIONAL_WORKSPACE
+def open_window(workspace: Path | None) -> None:
+    """Open the window."""
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise Refusal(_("There is no display, so the window cannot be opened. The other commands need none."))
+    from cropyield_desktop.ui.application import run
+
+    sys.exit(run(workspace))
+
+
+for module in (data, forecasts):
+    for command in module.COMMANDS:
+        cropyield.add_command(command)
+
+
+def main() -> None:
+    # Windows would otherwise write tables and notes in the local code page.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", newline="\n")
+    try:
+        cropyield()
+    except Refusal as refusal:
+        sys.exit(str(refusal))

@@ -1,0 +1,1 @@
+"""Yields, harvest dates, supply and the evidence for them."""

@@ -1,0 +1,79 @@
+"""All that was learnt about one crop: its phases, its pace, its yields and the errors to expect."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cropyield_desktop.forecasting.pace import Pace
+from cropyield_desktop.forecasting.ranges import Errors
+from cropyield_desktop.jobs import Job
+from cropyield_desktop.models.fitting import Rows
+from cropyield_desktop.models.training import Options, Trained, trained_model
+from cropyield_desktop.samples.cycles import Seasons, cycle_samples, finished_seasons
+from cropyield_desktop.samples.known import Known
+from cropyield_desktop.samples.phases import Calendar, crop_calendar
+from cropyield_desktop.samples.samples import Samples
+from cropyield_desktop.store.workspace import Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class CropHistory:
+    crop: str
+    calendar: Calendar
+    past: Seasons | None
+    rows: Rows | None
+
+    @classmethod
+    def of(cls, known: Known, crop: str) -> "CropHistory":
+        calendar = crop_calendar(known, crop)
+        past = finished_seasons(known, crop, calendar)
+        if past is None:
+            return cls(crop, calendar, None, None)
+        # Attributes of cycles not yet finished must not decide what counts as a number, or which columns exist.
+        attributes = known.attributes.loc[past.cycles.index].dropna(axis="columns", how="all")
+        return cls(crop, calendar, past, (cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy()))
+
+
+@dataclass(frozen=True, eq=False)
+class CropModel:
+    history: CropHistory
+    trained: Trained | None
+    typed_yield_kg_ha: float
+    """What the user expects of a crop that has no history."""
+
+    @cached_property
+    def pace(self) -> Pace:
+        return Pace.learn(self.history.past, self.history.calendar)
+
+    @cached_property
+    def errors(self) -> Errors:
+        return Errors.learn(self.trained.validation) if self.trained else Errors.unknown()
+
+    def predict(self, samples: Samples, job: Job) -> np.ndarray:
+        return (
+            self.trained.fitted.predict(samples, job) if self.trained else np.full(len(samples), self.typed_yield_kg_ha)
+        )
+
+
+def crop_models(
+    workspace: Workspace,
+    known: Known,
+    options: Options,
+    job: Job,
+    *,
+    again: bool = False,
+    crops: list[str] | None = None,
+) -> dict[str, CropModel]:
+    """A model for each of the crops, by default those with something to forecast. `again` ignores stored ones."""
+    recipe = options.recipe(workspace, "cycles")
+    crops = sorted(known.open_cycles["crop"].unique()) if crops is None else crops
+    typed = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
+    models = {}
+    for index, crop in enumerate(crops):
+        history, stage = CropHistory.of(known, crop), job.step(index, len(crops))
+        trained = history.rows and trained_model(
+            workspace, crop, recipe, history.rows, options.device, stage, again=again
+        )
+        models[crop] = CropModel(history, trained, typed[crop])
+    return models

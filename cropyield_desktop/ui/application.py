@@ -1,0 +1,57 @@
+"""Starting the window, and keeping it alive through errors."""
+
+import logging
+import logging.handlers
+import sys
+import traceback
+from functools import partial
+from importlib import resources
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from cropyield_desktop.home import home_folder
+from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.ui.theme import apply_theme
+from cropyield_desktop.ui.widgets import message_box
+from cropyield_desktop.ui.window import Window
+
+
+def run(path: Path | None) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setWindowIcon(QIcon(str(resources.files("cropyield_resources") / "icon.svg")))
+    apply_theme(application)
+    window = Window()
+    sys.excepthook = partial(show_error, window)
+
+    def follow_system_theme() -> None:
+        apply_theme(application)
+        window.rebuild()
+
+    application.styleHints().colorSchemeChanged.connect(follow_system_theme)
+    window.show()
+    # From inside the event loop, so that a workspace that cannot be opened gives a message and the welcome page.
+    QTimer.singleShot(0, partial(window.open_workspace, path) if path else window.open_last_workspace)
+    return application.exec()
+
+
+def show_error(window: Window, _kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+    if isinstance(error, Refusal):
+        message_box(window, str(error))
+        return
+    details, log = "".join(traceback.format_exception(error)), home_folder("logs") / "errors.log"
+    handler = logging.handlers.RotatingFileHandler(log, maxBytes=1_000_000, backupCount=2, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    handler.handle(logging.makeLogRecord({"msg": details}))
+    handler.close()
+    # An error in drawing comes back with every repaint, and one box is enough.
+    if not window.findChild(QMessageBox, "error"):
+        words = _("Something unexpected went wrong. What you had saved is safe.\nThe details are in {path}.", path=log)
+        box = message_box(window, words, QMessageBox.Icon.Critical)
+        box.setObjectName("error")
+        box.setDetailedText(details)
+        copy = box.addButton(_("Copy details"), QMessageBox.ButtonRole.ActionRole)
+        copy.clicked.connect(lambda: QApplication.clipboard().setText(details))

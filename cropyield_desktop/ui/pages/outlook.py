@@ -1,0 +1,57 @@
+"""The planner's page: weekly kilograms against contracts, the next harvests, and what needs attention."""
+
+from PySide6.QtWidgets import QListWidget
+
+from cropyield_desktop.forecasting.issued import issue_outlook
+from cropyield_desktop.messages import _
+from cropyield_desktop.ui.chart import Chart
+from cropyield_desktop.ui.figures import draw_supply
+from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.ui.pages.page import Page
+from cropyield_desktop.ui.session import Session
+from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
+from cropyield_desktop.units import amount
+
+
+class OutlookPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.crop, self.headline = Choice(on_change=self.redraw), text("", "muted", wrap=True)
+        self.chart, self.attention = Chart(y="saleable_kg", dated=True), QListWidget()
+        self.weeks, self.harvests = FrameTable("supply"), FrameTable("harvests")
+        self.attention.setWordWrap(True)
+        self.attention.setSpacing(3)
+        self.issue_button = button(_("Issue this outlook"), self.issue)
+        self.issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
+        self.header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), self.issue_button)
+        left = column((card(_("Weekly supply"), (self.chart, 1)), 5), (card("", self.weeks), 4))
+        right = column((card(_("Needs attention"), self.attention), 1), (card(_("Next harvests"), self.harvests), 2))
+        self.lay_out(column(self.header, (row((left, 6), (right, 5)), 1)))
+
+    def draw(self) -> str | None:
+        snapshot = self.session.snapshot
+        if snapshot is None or snapshot.plan is None or snapshot.plan.supply.empty:
+            return self.why_no_forecast()
+        plan = snapshot.plan
+        self.crop.offer(
+            plan.supply.groupby("crop")["supply_kg"].sum().sort_values(ascending=False, kind="stable").index
+        )
+        weeks = plan.supply[plan.supply["crop"] == self.crop.value].drop(columns="crop")
+        draw_supply(self.chart, snapshot, self.crop.value)
+        self.weeks.show_frame(weeks if weeks["change_kg"].notna().any() else weeks.drop(columns="change_kg"))
+        self.harvests.show_frame(plan.next_harvests())
+        self.attention.clear()
+        self.attention.addItems(plan.attention or [_("Nothing needs attention.")])
+        middle, low, high = (
+            amount("supply_kg", weeks[name].iloc[1]) for name in ("supply_kg", "supply_low_kg", "supply_high_kg")
+        )
+        self.headline.setText(
+            _("Next week: about {middle}, likely {low} to {high}.", middle=middle, low=low, high=high)
+        )
+        return None
+
+    def issue(self) -> None:
+        session = self.session
+        if session.snapshot and (plan := session.snapshot.plan):
+            session.write(lambda workspace: issue_outlook(workspace, plan.outlook, session.options.model))
+            session.runner.noted.emit(_("The outlook of {date} was issued.", date=plan.outlook.known.as_of.date()))

@@ -1,0 +1,116 @@
+"""Every table that staff keep, editable."""
+
+import pandas as pd
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
+
+from cropyield_desktop.editing.upkeep import delete_rows, going_with, keep_proposals
+from cropyield_desktop.labels import label
+from cropyield_desktop.messages import _
+from cropyield_desktop.store.tables import TABLES
+from cropyield_desktop.ui.pages.page import Page
+from cropyield_desktop.ui.record_table import RecordTable
+from cropyield_desktop.ui.session import Session
+from cropyield_desktop.ui.widgets import button, card, column, confirm, row, text
+
+_FIRST = (
+    "plots",
+    "cycles",
+    "operations",
+    "contracts",
+    "crops",
+    "phases",
+    "damage",
+    "attributes",
+    "stations",
+    "weather",
+)
+
+
+class RecordsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.names = [*_FIRST, *(name for name in TABLES if name not in _FIRST)]
+        self.tabs, self._tables, self._stack_of_tables = QTabBar(), dict[str, RecordTable](), QStackedWidget()
+        self.search, self.problem, self.count = (
+            QLineEdit(placeholderText=_("Search")),
+            text("", "warning", wrap=True),
+            text("", "muted"),
+        )
+        self.search.setClearButtonEnabled(True)
+        self.tabs.setDrawBase(False)
+        self.tabs.setExpanding(False)
+        for name in self.names:
+            self.tabs.addTab(label(name))
+        self.propose_button = button(
+            _("Fill in from the records"),
+            lambda: session.write(lambda workspace: keep_proposals(workspace, self.table.name)),
+        )
+        self.tabs.currentChanged.connect(self._switch)
+        self.search.textChanged.connect(self._filter)
+        self.problem.hide()
+        actions = [
+            button(_("Add"), lambda: self.table.begin_new_row()),
+            button(_("Delete…"), self.delete),
+            button(_("Save table…"), lambda: self.table.save()),
+        ]
+        self.header = row(text(_("Records"), "title"), self.count, None, self.search, self.propose_button, *actions)
+        self.lay_out(column(self.header, self.tabs, self.problem, (card("", self._stack_of_tables), 1)))
+
+    @property
+    def table(self) -> RecordTable:
+        name = self.names[self.tabs.currentIndex()]
+        if name not in self._tables:
+            table = self._tables[name] = RecordTable(self.session, name)
+            table.records.problem.connect(self._show_problem)
+            self._stack_of_tables.addWidget(table)
+        return self._tables[name]
+
+    def draw(self) -> str | None:
+        self._stack_of_tables.setCurrentWidget(table := self.table)
+        self.propose_button.setVisible(table.name in ("phases", "attributes"))
+        # New contents would close the editor and lose what is being typed.
+        if table.state() == RecordTable.State.EditingState:
+            QTimer.singleShot(50, self, self.redraw)
+        else:
+            table.show_frame(self.session.workspace.records()[table.name])
+            self._count()
+        return None
+
+    def delete(self) -> None:
+        name, ids = self.table.name, self.table.selected_ids()
+        if ids.empty:
+            self._show_problem(_("Select the rows to delete."))
+            return
+        losses = going_with(self.session.workspace.records(), name, ids)
+        words = "\n".join(
+            [
+                _("This deletes:"),
+                *(f"{label(table)}: {count:,}" for table, count in losses.items()),
+                _("You can undo it."),
+            ]
+        )
+        confirm(
+            self,
+            words,
+            _("Delete"),
+            lambda: self.session.write(lambda workspace: delete_rows(workspace, name, pd.Index(ids))),
+        )
+
+    def _switch(self) -> None:
+        self._show_problem("")
+        self.search.clear()
+        self.table.records.search("")
+        self.redraw()
+
+    def _filter(self, words: str) -> None:
+        self.table.records.search(words)
+        self._count()
+
+    def _count(self) -> None:
+        model = self.table.records
+        self.count.setText(_("{shown:,} of {total:,} rows", shown=len(model.rows), total=len(model.frame)))
+
+    def _show_problem(self, words: str) -> None:
+        self.problem.setText(words)
+        self.problem.setVisible(bool(words))

@@ -1,0 +1,122 @@
+"""The open workspace as every page sees it: its records, the as-of date, and forecasts that keep themselves fresh."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from cropyield_desktop.forecasting.crop_model import CropModel, crop_models
+from cropyield_desktop.forecasting.snapshot import Snapshot, take_snapshot
+from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models
+from cropyield_desktop.models.training import Options
+from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.ui.runner import Runner
+from cropyield_desktop.units import choose_units
+
+_WATCH_MS = 1000
+# A clerk who is entering the week's harvests gets one training at the end, not one for each.
+_RETRAIN_AFTER_MS = 5000
+
+
+def today() -> pd.Timestamp:
+    return pd.Timestamp.today().normalize()
+
+
+class Session(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace, self.runner = workspace, Runner(self)
+        self.settings = workspace.documents("settings")
+        choose_units(**self.settings.get("units", {}))
+        self.as_of = self._today = today()
+        self.snapshot: Snapshot | None = None
+        self.problem = ""
+        """Why there is no forecast, where that is not just a matter of waiting."""
+        self._models: dict[str, CropModel] = {}
+        self._revisions: dict[str, str] = {}
+        self._watch = QTimer(self, interval=_WATCH_MS)
+        self._watch.timeout.connect(self._look_for_changes)
+        self._watch.start()
+        self._retrain = QTimer(self, singleShot=True)
+        self._retrain.timeout.connect(self._train)
+        self.refresh()
+
+    @property
+    def options(self) -> Options:
+        name = self.settings.get("model", DEFAULT_MODEL)
+        return Options(name if name == DEFAULT_MODEL or name in available_models("cycles") else DEFAULT_MODEL)
+
+    def set_as_of(self, date: pd.Timestamp) -> None:
+        self.as_of = date
+        self.refresh()
+
+    def choose(self, setting: str, value: object) -> None:
+        self.workspace.save_document("settings", setting, value)
+        self.settings = self.workspace.documents("settings")
+        choose_units(**self.settings.get("units", {}))
+        if setting == "model":
+            self.runner.cancel("retrain")
+            self._models = {}
+        self.refresh()
+
+    def write(self, action: Callable[[Workspace], object]) -> None:
+        """Make a change that is quick enough for the window's thread. A refusal is the caller's to show."""
+        action(self.workspace)
+        self.refresh()
+        self.changed.emit()
+
+    def refresh(self) -> None:
+        self._retrain.stop()
+        self._revisions = self._current_revisions()
+        work = partial(take_snapshot, self.workspace, self.as_of, self.options, self._models)
+        self.runner.start("refresh", work, self._show, on_refusal=self._fail)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.runner.running) or self._retrain.isActive()
+
+    def close(self) -> None:
+        self._watch.stop()
+        self._retrain.stop()
+        self.runner.shut_down()
+
+    def _show(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.problem = snapshot, ""
+        self._models = self._models | {crop: model for crop, model in snapshot.models.items() if model.trained}
+        if snapshot.to_train and "retrain" not in self.runner.running:
+            self._retrain.start(_RETRAIN_AFTER_MS if snapshot.plan and self._models else 0)
+        self.changed.emit()
+
+    def _fail(self, refusal: Refusal) -> None:
+        self.problem = str(refusal)
+        self.runner.noted.emit(self.problem)
+        self.changed.emit()
+
+    def _train(self) -> None:
+        def adopt(models: dict[str, CropModel]) -> None:
+            self._models = self._models | models
+            self.refresh()
+
+        if self.snapshot:
+            work = partial(crop_models, self.workspace, self.snapshot.known, self.options, crops=self.snapshot.to_train)
+            self.runner.start("retrain", work, adopt, _("Learning from past harvests"), self._fail)
+
+    def _current_revisions(self) -> dict[str, str]:
+        try:
+            revisions = self.workspace.revisions(wait_s=0)
+        except Refusal:
+            # Another program is committing. The next look will see what it wrote.
+            return self._revisions
+        return {table: revision for table, revision in revisions.items() if table != "models"}
+
+    def _look_for_changes(self) -> None:
+        # A window that is left open overnight moves on with the calendar.
+        if today() != self._today:
+            self.as_of, self._today = today() if self.as_of == self._today else self.as_of, today()
+            self.refresh()
+        elif self._current_revisions() != self._revisions:
+            self.refresh()

@@ -1,0 +1,73 @@
+"""Light and dark looks, and chart colours that colour-blind readers can tell apart (Okabe and Ito's set)."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+BLUE, ORANGE, GREEN, PURPLE, SKY, RED, YELLOW, GREY = SERIES = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A800", "#8C949C",
+)  # fmt: skip
+_LIGHT = {
+    "window": "#f3f5f4", "base": "#ffffff", "stripe": "#f6f8f7", "text": "#1c2421",
+    "muted": "#5d6a65", "line": "#d5dbd8", "accent": "#1d7252", "warning": "#fdf0d3",
+}  # fmt: skip
+_DARK = {
+    "window": "#1b201e", "base": "#252b29", "stripe": "#2a312e", "text": "#e6ebe9",
+    "muted": "#a3b0ab", "line": "#3d4643", "accent": "#27835f", "warning": "#4d3f18",
+}  # fmt: skip
+_STYLE = """
+#sidebar { background: %(window)s; border: none; border-right: 1px solid %(line)s; outline: none; padding-top: 8px; }
+#sidebar::item { padding-left: 10px; margin: 1px 8px; border-radius: 6px; }
+#sidebar::item:selected { background: %(accent)s; color: white; }
+QToolBar { border: none; border-bottom: 1px solid %(line)s; spacing: 6px; padding: 4px 8px; background: %(window)s; }
+QLabel#title { font-size: 16pt; font-weight: 600; }
+QLabel#heading { font-weight: 600; }
+QLabel#muted { color: %(muted)s; }
+QLabel#warning { background: %(warning)s; border-radius: 4px; padding: 5px 10px; }
+QFrame#card { background: %(base)s; border: 1px solid %(line)s; border-radius: 8px; }
+QFrame#card QAbstractScrollArea { border: none; }
+QPushButton { background: %(base)s; border: 1px solid %(line)s; border-radius: 5px; padding: 5px 12px; }
+QPushButton:hover, QPushButton:focus { border-color: %(accent)s; }
+QPushButton#primary { background: %(accent)s; color: white; border-color: %(accent)s; }
+QPushButton:disabled, QPushButton#primary:disabled { background: %(window)s; color: %(muted)s; border-color: %(line)s; }
+QHeaderView::section { background: %(base)s; color: %(muted)s; border: none; padding: 4px 8px;
+    border-bottom: 1px solid %(line)s; }
+QTableView::item { padding: 0 5px; }
+QTableView::item:selected { background: %(accent)s; color: white; }
+QTabWidget::pane { border: none; padding-top: 8px; }
+QTabBar::tab { padding: 6px 10px; border: none; border-bottom: 2px solid transparent; color: %(muted)s; }
+QTabBar::tab:selected { border-bottom-color: %(accent)s; color: %(text)s; }
+"""
+colours = dict(_LIGHT)
+
+
+def apply_theme(application: QApplication, dark: bool | None = None) -> None:
+    """By default the system's choice."""
+    dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark if dark is None else dark
+    colours.update(_DARK if dark else _LIGHT)
+    palette, role = QPalette(QColor(colours["base"]), QColor(colours["window"])), QPalette.ColorRole
+    for name, roles in {
+        "base": (role.Base, role.ToolTipBase),
+        "stripe": (role.AlternateBase,),
+        "text": (role.Text, role.WindowText, role.ButtonText, role.ToolTipText),
+        "muted": (role.PlaceholderText,),
+        "accent": (role.Highlight, role.Accent),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colours[name]))
+            if name == "text":
+                palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(GREY))
+    palette.setColor(role.HighlightedText, QColor("white"))
+    application.setStyle("Fusion")
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE % colours)
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def series_colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]
