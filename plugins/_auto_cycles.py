@@ -1,6 +1,5 @@
 """`auto` for cycles: two Gaussian processes, boosted trees and the average, blended."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 
@@ -130,7 +129,7 @@ def _encoded(state: Mapping[str, np.ndarray], samples: Samples) -> tuple[np.ndar
 
 
 def _families(names: pd.Index) -> np.ndarray:
-    split = pd.DataFrame([re.split(r"_(p\d+|season|last_week)$", name)[:2] for name in names])
+    split = names.str.extract(r"(?s)^(.*?)(?:_(p\d+|season|last_week))?$")
     return pd.get_dummies(split).to_numpy(float)
 
 

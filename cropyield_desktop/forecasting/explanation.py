@@ -17,7 +17,6 @@ from cropyield_desktop.samples.known import Known
 from cropyield_desktop.samples.weather import dates_of
 from cropyield_desktop.units import amount
 
-_DRAWS_EXPLAINED = 32
 _MARGIN_DAYS = 60
 
 
@@ -69,13 +68,11 @@ class Supposition:
 def explain(known: Known, model: CropModel, cycle_id: int, job: Job) -> Explanation:
     """Shapley values by sampling: each draw turns normal weather into the real one, a phase and variable at a time."""
     seasons = _seasons(known, model, cycle_id, WeatherChange())
-    rows = np.linspace(0, len(seasons.bounds) - 1, _DRAWS_EXPLAINED).astype(int)
+    rows = np.arange(DRAWS) % len(seasons.bounds)
     bounds, real = seasons.bounds[rows], seasons.daily[seasons.series[rows]]
     days = seasons.first_day + np.arange(real.shape[1])
     station = known.weather.stations.get_loc(seasons.cycles["station"].iloc[0])
-    usual = drawn_weather(known.weather, station, days, every_day=True)[0][
-        np.linspace(0, DRAWS - 1, len(rows)).astype(int)
-    ]
+    usual = drawn_weather(known.weather, station, days, every_day=True)[0]
     variables, phases = [name for name in PAPER_VARIABLES if name in seasons.variables], bounds.shape[1] - 1
     # The extremes of temperature go with its mean.
     of_variable = [variables.index(name) if name in variables else 0 for name in seasons.variables]
@@ -121,7 +118,7 @@ def suppose(
     for name, value in supposition.attributes.items():
         attributes.loc[cycle_id, name] = value
     predicted = model.predict(cycle_samples(replace(seasons, bounds=bounds), attributes), job)
-    return float(predicted.mean()), pd.Timestamp(dates_of(np.median(bounds[:, -1])))
+    return float(predicted.mean()), pd.Timestamp(dates_of(np.quantile(bounds[:, -1], 0.5, method="nearest")))
 
 
 def _seasons(known: Known, model: CropModel, cycle_id: int, change: WeatherChange) -> Seasons:

@@ -11,11 +11,10 @@ from cropyield_desktop.samples.phases import Calendar
 from cropyield_desktop.samples.weather import DAYS_IN_YEAR
 
 # Base and ceiling in °C. None counts plain days, which suits crops that are harvested by the calendar.
-_CLOCKS = (None, *((base, ceiling) for base in (-10.0, 0.0, 4.0, 7.0, 10.0) for ceiling in (24.0, 27.0, 30.0, 45.0)))
+_CLOCKS = (None, *((base, ceiling) for base in (-10, -4, 0, 2, 4, 6, 8, 10) for ceiling in (22, 24, 26, 28, 30, 45)))
 _SLOWEST_C = 1.0
 _MIN_CYCLES = 8
 _KEPT_RESIDUALS = 300
-_HABIT_PRIOR_CYCLES = 3
 _PRIOR_SPREAD = 0.12
 # The weight of futures in which the next operation should have come already: it was skipped, or not written down.
 _UNRECORDED_CHANCE = 0.05
@@ -49,20 +48,24 @@ class Pace:
         cycles, bounds = past.cycles[timed], past.bounds[timed]
         places = bounds - past.first_day
 
+        many_per_plot = len(cycles) >= _MIN_CYCLES * cycles["plot"].nunique()
+        places_alike = pd.factorize(cycles["plot" if many_per_plot else "station"])[0]
+
         def times_by(clock: Clock) -> tuple[np.ndarray, np.ndarray]:
             totals = Totals(cls(clock, []).rates(past.daily, past.variables), past.series[timed])
             late_rate = totals.means(np.maximum(places[:, -1:] - 10, places[:, :1]), places[:, -1:])
             return totals.sums(places[:, :1], places), late_rate
 
-        def error_days(clock: Clock) -> float:
+        def misfit(clock: Clock) -> float:
             times, late_rate = times_by(clock)
-            by_station = pd.Series(times[:, -1]).groupby(cycles["station"].to_numpy()).transform("median")
-            return float(np.abs((times[:, -1] - by_station) / late_rate[:, 0]).mean())
+            usual = pd.Series(times[:, -1]).groupby(places_alike).transform("mean")
+            return float((((times[:, -1] - usual) / late_rate[:, 0]) ** 2).mean())
 
-        clock = min(_CLOCKS if "temperature_c" in past.variables else [None], key=error_days)
-        times = times_by(clock)[0]
+        clock = min(_CLOCKS if "temperature_c" in past.variables else [None], key=misfit)
+        times, late_rate = times_by(clock)
         return cls(
-            clock, [_learnt_stage(cycles, bounds[:, 0], times, last) for last in range(len(calendar.operations))]
+            clock,
+            [_learnt_stage(cycles, bounds[:, 0], times, late_rate, last) for last in range(len(calendar.operations))],
         )
 
     def rates(self, daily: np.ndarray, variables: tuple[str, ...]) -> np.ndarray:
@@ -100,22 +103,33 @@ def _regressors(sown: np.ndarray, reached: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(sown)), np.sin(angle), np.cos(angle), reached[:, 1:]])
 
 
-def _learnt_stage(cycles: pd.DataFrame, sown: np.ndarray, times: np.ndarray, last: int) -> Stage:
+def _learnt_stage(cycles: pd.DataFrame, sown: np.ndarray, times: np.ndarray, late_rate: np.ndarray, last: int) -> Stage:
     inputs, targets = _regressors(sown, times[:, : last + 1]), times[:, last + 1 :] - times[:, [last]]
     seasons = len(set(zip(cycles["station"], sown // 7, strict=True)))
     # Few independent sowings leave the slopes near zero, and so does a crop that is always sown in the same weeks.
     penalty = np.diag([0, 0.5, 0.5, *(inputs[:, 3:].var(axis=0) + 1e-6)]) * len(sown) * 3 / seasons
+    # An error in thermal time costs more days in the cold, so those cycles count for more.
+    weights = np.minimum(np.median(late_rate) / late_rate, 2) ** 2
     habit, habits = np.zeros_like(targets), {}
     for _sweep in range(3):
-        slopes = np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ (targets - habit))
+        slopes = np.linalg.solve(inputs.T @ (weights * inputs) + penalty, inputs.T @ (weights * (targets - habit)))
         left, habit = pd.DataFrame(targets - inputs @ slopes), np.zeros_like(targets)
         for key in ("station", "plot"):
-            grouped = (left - habit).groupby(cycles[key].to_numpy())
-            habits[key] = grouped.sum().div(grouped.size() + _HABIT_PRIOR_CYCLES, axis=0)
+            sums, counts = (
+                part.groupby(cycles[key].to_numpy()).sum()
+                for part in ((left - habit) * weights, pd.Series(weights[:, 0]))
+            )
+            habits[key] = sums.div(counts + _prior_cycles(sums.iloc[:, -1] / counts, counts, left.iloc[:, -1]), axis=0)
             habit += habits[key].loc[cycles[key]].to_numpy()
     residuals = (left.to_numpy() - habit) * np.sqrt(1 + (4 + 2 * cycles["station"].nunique()) / seasons)
     ranks = np.linspace(0, len(residuals) - 1, _KEPT_RESIDUALS).round().astype(int)
     return Stage(slopes, habits, residuals[np.argsort(residuals[:, -1], kind="stable")[ranks]])
+
+
+def _prior_cycles(means: pd.Series, counts: pd.Series, errors: pd.Series) -> float:
+    """How many cycles it takes to believe half of a habit: many, where the means differ no more than by chance."""
+    within = errors.var() + 1e-9
+    return float(within / max((means**2 - within / counts).mean(), within / 100))
 
 
 def _guessed_stage(calendar: Calendar, last: int) -> Stage:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 RANGE_QUANTILES = (0.1, 0.9)
-# With no errors to learn from, a yield is taken to be good to a quarter. That guess counts as this many rows.
-_PRIOR_SPREAD, _PRIOR_ROWS = 0.25, 4
+# With no errors to learn from, a yield is taken to be good to a quarter. That guess counts for half at this many rows.
+_PRIOR_SPREAD, _PRIOR_ROWS = 0.25, 8
 _LEVELS = (np.arange(200) + 0.5) / 200
 _NORMAL = np.array([NormalDist().inv_cdf(level) for level in _LEVELS])
 
@@ -38,10 +38,9 @@ class Errors:
 
         power = min((1.0, 0.5, 0.0), key=misfit)
         standard = np.asarray(residuals / (_scale(predicted, typical, power) * spreads))
-        # Mirrored, because the lean of a few seasons' errors says little of the next. Few seasons also widen the range.
-        seasons = validation["end"].dt.to_period("M").nunique()
-        seen = np.quantile(np.concatenate([standard, -standard]), _LEVELS) * np.sqrt(1 + 1.5 / seasons)
-        trust = len(standard) / (len(standard) + _PRIOR_ROWS**2 / max(1, len(standard) / _PRIOR_ROWS))
+        # Mirrored, because the lean of a few seasons' errors says little of the next.
+        seen = np.quantile(np.concatenate([standard, -standard]), _LEVELS)
+        trust = len(standard) ** 2 / (len(standard) ** 2 + _PRIOR_ROWS**2)
         quantiles = trust * seen + (1 - trust) * _PRIOR_SPREAD * _NORMAL
         return cls(typical, power, quantiles, _correlation(standard, validation["end"].dt.to_period("W").array.asi8))
 

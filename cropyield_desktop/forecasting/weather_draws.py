@@ -7,12 +7,12 @@ import numpy as np
 from cropyield_desktop.samples.weather import DAYS_IN_YEAR, PROPORTIONAL, DailyWeather, Source, day_of_year
 
 DRAWS = 64
-_MAX_SHIFT_DAYS = 12
+_MAX_SHIFT_DAYS = 25
 _MAX_YEARS = 20
 _ENOUGH_YEARS = 3
 _MIN_COVERAGE = 0.7
 # Warm and cold spells linger. This is the time in which the current one fades to a third.
-_SPELL_DAYS = 3.0
+_SPELL_DAYS = 2.0
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ def drawn_weather(
         draws = np.arange(place, DRAWS, len(donors))
         then = days - back_days + shifts[draws, None]
         analogue = weather.window(donor, then)[0]
-        analogue += additive * (weather.normals[station, day_of_year(days)] - weather.normals[donor, day_of_year(then)])
+        # What carries over is the departure from the normal of the donor's place and day.
+        normal, donor_normal = weather.normals[station, day_of_year(days)], weather.normals[donor, day_of_year(then)]
+        ratio = ((np.abs(normal) + 1) / (np.abs(donor_normal) + 1)).clip(0.5, 2)
+        analogue = np.where(additive, analogue + normal - donor_normal, analogue * ratio)
         analogue += lingering * np.take_along_axis(values - analogue, np.maximum(last_seen, 0)[None], axis=1)
         drawn[draws] = np.where(unseen, analogue, values)
     return drawn, sources

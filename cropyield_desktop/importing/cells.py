@@ -84,8 +84,9 @@ class CellParser:
         coded = any(re.match(r"0\d|\+|\d{16}", text) for text in known)
         return self.parse(cells, Column(name, "number" if numeric and len(known) and not coded else "text"))
 
-    @staticmethod
-    def _text(cells: Cells) -> np.ndarray:
+    def _text(self, cells: Cells) -> np.ndarray:
+        if self._delimiter is None:
+            return np.array([text or None for text in cells.texts], object)
         return np.array([_GUARDED_FORMULA.sub("", text) or None for text in cells.texts], object)
 
     def _numbers(self, cells: Cells, column: Column) -> np.ndarray:

@@ -54,7 +54,7 @@ def merge(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> Merge:
     differs = np.zeros(len(known), bool)
     for name in known:
         differs |= (known[name].notna() & ~_same(known[name], before[name])).to_numpy()
-    changed = known[differs].apply(lambda values: values.fillna(before[values.name][differs].astype(object)))
+    changed = pd.DataFrame({name: known[name][differs].combine_first(before[name][differs]) for name in known})
     return Merge(rows[ids.isna()], changed, known[ORIGIN].to_numpy()[~differs])
 
 

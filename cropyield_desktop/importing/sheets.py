@@ -101,7 +101,7 @@ def _workbook_sheets(path: Path) -> list[Sheet]:
                     raise Refusal(_("It unpacks to more than the limit of {limit} MB.", limit=MAX_UNPACKED_MB))
         with python_calamine.CalamineWorkbook.from_path(path) as workbook:
             for tab in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(tab)
+                sheet = workbook.get_sheet_by_name(tab, load_merged_cells=path.suffix.lower() != ".ods")
                 _check_size(sheet.total_height, sheet.total_width)
                 rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
                 for (top, left), (bottom, _right) in sheet.merged_cell_ranges or []:

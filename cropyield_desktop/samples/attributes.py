@@ -14,7 +14,8 @@ def known_before_harvest(records: Records, known: pd.DataFrame, everything: pd.D
     own = records.cycles[["variety", *TABLES["cycles"].attributes_of(records.cycles)]]
     plots = records.plots.set_index("plot")
     of_plots = plots[["latitude", "longitude", *TABLES["plots"].attributes_of(plots)]]
-    attributes = own.loc[known.index].join(of_plots.reindex(known["plot"]).set_axis(known.index), rsuffix="_of_plot")
+    of_plots = of_plots.rename(columns={name: f"{name}_of_plot" for name in own})
+    attributes = own.loc[known.index].join(of_plots.reindex(known["plot"]).set_axis(known.index))
     hidden = after_harvest(records, known, everything)
     return attributes.drop(columns=hidden, errors="ignore").dropna(axis="columns", how="all")
 

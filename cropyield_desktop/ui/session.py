@@ -20,8 +20,11 @@ _WATCH_MS = 1000
 _RETRAIN_AFTER_MS = 5000
 
 
+_calendar_day = pd.Timestamp.today
+
+
 def today() -> pd.Timestamp:
-    return pd.Timestamp.today().normalize()
+    return _calendar_day().normalize()
 
 
 class Session(QObject):

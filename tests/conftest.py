@@ -1,0 +1,46 @@
+import os
+import shutil
+import threading
+
+import pytest
+from hypothesis import settings
+
+from cropyield_desktop.demo.cooperative import create_demo
+from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.units import choose_units
+from tests.helpers import TODAY, forecast
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_home(tmp_path_factory):
+    os.environ["CROPYIELD_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    monkeypatch.setenv("CROPYIELD_HOME", str(tmp_path / "home"))
+    yield
+    choose_units()
+    assert [thread.name for thread in threading.enumerate() if thread.name.startswith("job ")] == []
+
+
+@pytest.fixture(scope="session")
+def demo_file(tmp_path_factory):
+    """A small simulated cooperative, with the default model stored."""
+    workspace = create_demo(tmp_path_factory.mktemp("demo") / "demo.db", TODAY, plots=8, years=4)
+    forecast(workspace)
+    return workspace.path
+
+
+@pytest.fixture
+def demo(demo_file, tmp_path):
+    return Workspace(shutil.copyfile(demo_file, tmp_path / "demo.db"))
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Workspace(tmp_path / "empty.db", create=True)

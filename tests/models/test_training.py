@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cropyield_desktop.forecasting.scores import ranking, scores
+from cropyield_desktop.jobs import UNWATCHED, Job
+from cropyield_desktop.models import devices, fitting, training
+from cropyield_desktop.models.fitting import Recipe, Task, fit_all
+from cropyield_desktop.models.registry import find_model
+from cropyield_desktop.store.workspace import Workspace
+from tests.helpers import forecast
+
+
+def recipe(name, **chosen):
+    return Recipe(find_model(name, "cycles"), chosen)
+
+
+@pytest.mark.parametrize("model", ["auto", "average", "xgboost", "cnn-lstm-am"])
+def test_a_stored_model_gives_the_same_forecasts_after_reopening(demo, monkeypatch, model):
+    settings = {"epochs": 3, "n_estimators": 100}
+    first = forecast(demo, model=model, settings=settings).table()
+    monkeypatch.setattr(training, "train", None)
+    pd.testing.assert_frame_equal(forecast(Workspace(demo.path), model=model, settings=settings).table(), first)
+
+
+def test_a_changed_yield_seed_or_setting_is_a_different_recipe(rows):
+    samples, yields = rows
+    plain = recipe("xgboost")
+    variants = [
+        (plain, rows),
+        (plain, (samples, yields + 1)),
+        (Recipe(plain.model, {}, 1), rows),
+        (recipe("xgboost", gamma=1), rows),
+    ]
+    assert len({training.recipe_hash(*variant) for variant in variants}) == 4
+
+
+def test_validation_rows_always_end_after_the_training_rows(rows):
+    ends, folds = rows[0].keys["end"], rows[0].forward_folds()
+    assert len(folds) == 3
+    assert all(ends[earlier].max() < ends[later].min() for earlier, later in folds)
+
+
+def test_auto_beats_the_average_and_its_ranges_are_in_order(demo):
+    outlook = forecast(demo)
+    errors = ranking([outlook.models["bok choy"].trained]).set_index("model")["rmse"]
+    assert errors["auto"] < 0.7 * errors["average"]
+    assert outlook.cycles.eval("yield_low_kg_ha < yield_kg_ha < yield_high_kg_ha").all()
+
+
+@pytest.mark.parametrize("count", [1, 10, 30])
+def test_auto_copes_with_few_cycles_zero_yields_and_new_plots(rows, count):
+    samples, yields = rows
+    few = np.where(np.arange(count) % 5 == 4, 0, yields[:count])
+    trained = training.train(recipe("auto"), (samples.take(np.arange(count)), few), "cpu", UNWATCHED)
+    predicted = trained.fitted.predict(samples)
+    assert 0.4 * few.mean() < predicted.mean() < 1.6 * few.mean()
+
+
+def test_scores_match_values_worked_by_hand():
+    assert scores(np.array([0.0, 100, 200]), np.array([10.0, 110, 190])) == pytest.approx(
+        {"rmse": 10, "mape": 7.5, "r2": 0.985}
+    )
+
+
+def test_a_gpu_that_fails_falls_back_to_the_cpu_with_a_note(rows, monkeypatch):
+    def out_of_memory(tasks, device, job):
+        if device == "cuda":
+            raise fitting.ModelFailed("CUDA out of memory")
+        return fit(tasks, device, job)
+
+    fit, notes = fitting._fit, []
+    monkeypatch.setattr(devices, "gpu_problem", lambda: None)
+    monkeypatch.setattr(fitting, "_fit", out_of_memory)
+    (fitted,) = fit_all([Task(recipe("cnn", epochs=1), rows)], "auto", Job(on_note=notes.append))
+    assert fitted.device == "cpu"
+    assert "out of memory" in notes[0]

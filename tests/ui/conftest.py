@@ -1,0 +1,27 @@
+import pytest
+
+from cropyield_desktop.ui import session
+from cropyield_desktop.ui.theme import apply_theme
+from cropyield_desktop.ui.window import Window
+from tests.helpers import TODAY
+from tests.ui.driving import settle
+
+
+@pytest.fixture
+def window(qtbot, qapp, monkeypatch):
+    monkeypatch.setattr(session, "_calendar_day", lambda: TODAY)
+    monkeypatch.setattr(session, "_RETRAIN_AFTER_MS", 0)
+    apply_theme(qapp, dark=False)
+    window = Window()
+    qtbot.addWidget(window)
+    window.resize(1366, 730)
+    window.show()
+    yield window
+    window.close()
+
+
+@pytest.fixture
+def opened(window, demo):
+    window.open_workspace(demo.path)
+    settle(window)
+    return window
