@@ -62,7 +62,18 @@ def _labels() -> dict[str, str]:
         "saleable_kg": _("Saleable weight (kg)"), "held_chance": _("Ranges held"), "variable": _("Variable"),
         "observed_yield_kg_ha": _("Observed (kg/ha)"), "observed_harvest_date": _("Harvested on"),
         "supply": _("Supply"), "harvests": _("Next harvests"), "forecasts": _("Forecasts"), "ranking": _("Ranking"),
-        "backtest": _("Track record"), "faulty": _("Faulty"), "as_of": _("As of"),
+        "backtest": _("Track record"), "faulty": _("Faulty"),
+        # The study
+        "rmse_sd": _("± (kg/ha)"), "mape_sd": "± (%)", "r2_sd": "±", "published_rmse": _("RMSE, paper (kg/ha)"),
+        "published_mape": _("MAPE, paper (%)"), "published_r2": _("R², paper"), "inputs": _("Weather"),
+        "by_phase": _("By phase"), "whole_season": _("Whole season"), "winsorized": _("Winsorized"),
+        "scaling": _("Scaling"), "yes": _("Yes"), "no": _("No"), "attention": _("Attention"),
+        "importance_kg_ha": _("RMSE gain if shuffled (kg/ha)"), "published_attention": _("Attention, paper"),
+        "missing_pct": _("Days missing (%)"), "published_missing_pct": _("Days missing, paper (%)"),
+        "case": _("Case"), "high": _("High"), "medium": _("Medium"), "low": _("Low"), "error_pct": _("Error (%)"),
+        "published_error_pct": _("Error, paper (%)"), "deviation_kg": _("Deviation (kg)"),
+        "low_case_deviation_kg": _("In the low-yield case (kg)"), "published_deviation_kg": _("Deviation, paper (kg)"),
+        "study": _("Study"), "as_of": _("As of"),
     }  # fmt: skip
 
 

@@ -28,4 +28,4 @@ def in_office_units(text: str) -> str:
 
 def amount(column: str, value: float, sign: str = "") -> str:
     unit, size = unit_of(column)
-    return f"{value / size:{sign},.{0 if abs(value / size) >= 100 or size <= 1 else 2}f} {unit}".strip()
+    return f"{value / size:{sign},.{0 if abs(value / size) >= 100 else 2}f} {unit}".strip()

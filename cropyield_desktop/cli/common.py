@@ -59,7 +59,7 @@ def open_workspace(path: Path) -> "Workspace":
     from cropyield_desktop.store.workspace import Workspace
 
     workspace = Workspace(path)
-    if workspace.documents("settings").get("simulated"):
+    if workspace.simulated:
         note(_("This workspace is simulated."))
     return workspace
 

@@ -11,7 +11,8 @@ from cropyield_desktop.samples.phases import Calendar
 from cropyield_desktop.samples.weather import DAYS_IN_YEAR
 
 # Base and ceiling in °C. None counts plain days, which suits crops that are harvested by the calendar.
-_CLOCKS = (None, *((base, ceiling) for base in (-10, -4, 0, 2, 4, 6, 8, 10) for ceiling in (22, 24, 26, 28, 30, 45)))
+_CLOCKS = (None, *((base, ceiling) for base in (-10, -4, 0, 2, 4, 6, 8, 10) for ceiling in (22, 24, 26, 28, 30, 34)))
+_CLOCKS_AVERAGED = 5
 _SLOWEST_C = 1.0
 _MIN_CYCLES = 8
 _KEPT_RESIDUALS = 300
@@ -53,19 +54,26 @@ class Pace:
 
         def times_by(clock: Clock) -> tuple[np.ndarray, np.ndarray]:
             totals = Totals(cls(clock, []).rates(past.daily, past.variables), past.series[timed])
-            late_rate = totals.means(np.maximum(places[:, -1:] - 10, places[:, :1]), places[:, -1:])
+            late_rate = totals.means(np.maximum(places - 10, places[:, :1]), places)
             return totals.sums(places[:, :1], places), late_rate
 
         def misfit(clock: Clock) -> float:
+            # Every operation is evidence of the crop's clock, and the harvest alone leaves it in doubt.
             times, late_rate = times_by(clock)
-            usual = pd.Series(times[:, -1]).groupby(places_alike).transform("mean")
-            return float((((times[:, -1] - usual) / late_rate[:, 0]) ** 2).mean())
+            usual = pd.DataFrame(times).groupby(places_alike).transform("mean").to_numpy()
+            return float(np.log((((times - usual) / late_rate)[:, 1:] ** 2).mean(axis=0) + 1e-6).sum())
 
-        clock = min(_CLOCKS if "temperature_c" in past.variables else [None], key=misfit)
+        ranked = sorted(_CLOCKS if "temperature_c" in past.variables else [None], key=misfit)
+        # Neighbouring clocks fit almost alike, so the middle of the best is steadier than the very best.
+        base_c, ceiling_c = np.mean([each for each in ranked[:_CLOCKS_AVERAGED] if each] or [(0, 0)], axis=0)
+        clock = ranked[0] and (base_c, ceiling_c)
         times, late_rate = times_by(clock)
         return cls(
             clock,
-            [_learnt_stage(cycles, bounds[:, 0], times, late_rate, last) for last in range(len(calendar.operations))],
+            [
+                _learnt_stage(cycles, bounds[:, 0], times, late_rate[:, -1:], last)
+                for last in range(len(calendar.operations))
+            ],
         )
 
     def rates(self, daily: np.ndarray, variables: tuple[str, ...]) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Whether a GPU can be used, and whether it is worth it."""
 
+import ctypes
+import sys
 from functools import cache
 
 from cropyield_desktop.jobs import Job
@@ -12,6 +14,11 @@ DEVICES = ("auto", "cpu", "cuda")
 @cache
 def gpu_problem() -> str | None:
     """Why no GPU can be used, or None if one can."""
+    try:
+        # Importing torch takes seconds, and most offices have no card to find.
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return _("No NVIDIA card with a working driver was found.")
     import torch
 
     if not torch.backends.cuda.is_built():

@@ -43,6 +43,8 @@ class Task:
     """Rows to predict once fitted."""
     drawn: bool = False
     """Whether to follow the loss on the held-out rows, and send the curves to the job."""
+    may_fail: bool = False
+    """Whether a failure gives NaN for the held-out rows instead of an error, as suits a trial of settings."""
 
 
 @dataclass(eq=False)
@@ -100,7 +102,7 @@ def fit_all(tasks: Sequence[Task], device: str, job: Job, workers: Workers | Non
     except ModelFailed as failure:
         job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=failure))
     rest = [task for task in tasks if task not in fitted]
-    calls = [partial(_fit, [task], "cpu") for task in rest]
+    calls = [partial(_fit_on_cpu, task) for task in rest]
     job = job.part(len(fitted) / max(1, len(tasks)), 1)
     if workers:
         results = workers.run(calls, job)
@@ -110,8 +112,17 @@ def fit_all(tasks: Sequence[Task], device: str, job: Job, workers: Workers | Non
     else:
         with Workers(len(calls)) as pool:
             results = pool.run(calls, job)
-    fitted |= {task: result for task, (result,) in zip(rest, results, strict=True)}
+    fitted |= zip(rest, results, strict=True)
     return [fitted[task] for task in tasks]
+
+
+def _fit_on_cpu(task: Task, job: Job) -> Fitted:
+    try:
+        return _fit([task], "cpu", job)[0]
+    except ModelFailed:
+        if not (task.may_fail and task.held_out):
+            raise
+        return Fitted(task.recipe, Encoding({}, {}, []), None, predicted_kg_ha=np.full(len(task.held_out[1]), np.nan))
 
 
 def _fit(tasks: Sequence[Task], device: str, job: Job) -> list[Fitted]:

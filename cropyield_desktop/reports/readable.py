@@ -8,7 +8,7 @@ from cropyield_desktop.labels import label
 from cropyield_desktop.units import in_office_units, unit_of
 
 # Columns whose values are the product's own words. All other text is the user's.
-WORDED_COLUMNS = ("operation", "stage", "outcome", "known", "table", "variable")
+WORDED_COLUMNS = ("operation", "stage", "outcome", "known", "table", "variable", "inputs", "winsorized", "case")
 _UNGROUPED = ("year", "row", "latitude", "longitude")
 
 
@@ -36,7 +36,8 @@ def cell_text(name: str, value: Any, *, exact: bool = False) -> str:
         return f"{number:.0%}"
     if abs(number) >= 100 and (unit_of(name)[0] or abs(number) >= 10_000):
         return f"{number:,.0f}"
-    return f"{number:,.3f}".rstrip("0").rstrip(".")
+    decimals = 2 if "mape" in name or name.endswith("_pct") or "rmse" in name else 3
+    return f"{number:,.{decimals}f}".rstrip("0").rstrip(".")
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:

@@ -26,6 +26,11 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         (_write_csv if path.suffix.lower() == ".csv" else _write_xlsx)(table, draft)
 
 
+def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.csv")
+
+
 def export_records(records: Records, folder: Path, suffix: str = ".csv") -> list[Path]:
     """Write each table in use. An emptied table's file is rewritten too, or it would bring old rows back."""
     written = []

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.samples.attributes import known_before_harvest
 from cropyield_desktop.samples.weather import DailyWeather, daily_weather
 from cropyield_desktop.store.records import Records
@@ -29,6 +30,14 @@ class Known:
     @property
     def open_cycles(self) -> pd.DataFrame:
         return self.cycles[self.cycles["closed_on"].isna()]
+
+    def main_crop(self) -> str:
+        counts = self.cycles["crop"][self.cycles["yield_kg_ha"].notna()].value_counts()
+        if counts.empty:
+            raise Refusal(
+                _("No harvest was known on {date}, so there is nothing to learn from.", date=self.as_of.date())
+            )
+        return counts.index[0]
 
     def finished(self, crop: str) -> pd.DataFrame:
         """The crop's cycles that can be learnt from, oldest first."""

@@ -78,6 +78,10 @@ class Workspace:
             step = history.next_step(connection, redo=redo)
             return step[1] if step else None
 
+    @property
+    def simulated(self) -> bool:
+        return bool(self.documents("settings").get("simulated"))
+
     def documents(self, kind: str) -> dict[str, Any]:
         """Settings and results that travel with the workspace, by name."""
         with connect(self.path) as connection:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QToolTip, QWidg
 
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.reports.readable import cell_text, heading_of, size_of_unit
-from cropyield_desktop.ui.theme import colours, faded
+from cropyield_desktop.ui.theme import BLUE, colours, faded
 from cropyield_desktop.ui.widgets import ask_to_save, column, tooltip
 
 _HOVER_PX = 24
@@ -155,12 +155,44 @@ class Chart(QWidget):
         for item in (*edges, pg.FillBetweenItem(*edges, brush=faded(colour, 0.2))):
             self.plot.addItem(item)
 
+    def heat_map(self, grid: pd.DataFrame, name: str) -> None:
+        """Cells that darken with their value and also state it. `name` is the column that the values are of."""
+        strongest = grid.max(axis=None)
+        for (down, across), value in np.ndenumerate(grid.to_numpy(float)):
+            strength = float(np.clip(np.nan_to_num(value / strongest), 0, 1)) if strongest > 0 else 0.0
+            cell = pg.BarGraphItem(
+                x=[across],
+                y=[down],
+                width=0.96,
+                height=0.94,
+                brush=faded(BLUE, 0.04 + 0.9 * strength),
+                pen=pg.mkPen(None),
+            )
+            shown = value / size_of_unit(name)
+            words = (
+                ""
+                if np.isnan(shown)
+                else f"{round(shown) or 0:,}"
+                if strongest / size_of_unit(name) > 30
+                else f"{shown:.2f}"
+            )
+            figure = pg.TextItem(words, "white" if strength > 0.6 else colours["text"], anchor=(0.5, 0.5))
+            figure.setPos(across, down)
+            self.plot.addItem(cell)
+            self.plot.addItem(figure, ignoreBounds=True)
+        self.view.invertY()
+        self.plot.getAxis("left").setGrid(False)
+        self.plot.getAxis("left").setWidth(max(map(self.fontMetrics().horizontalAdvance, grid.index)) + 10)
+        self.name_ticks(list(grid.index), "left")
+        self.name_ticks([str(each) for each in grid.columns])
+
     def guide(self, angle: float, position: float = 0) -> None:
         pen = pg.mkPen(colours["muted"], style=Qt.PenStyle.DashLine)
         self.plot.addItem(pg.InfiniteLine((position, position), angle, pen), ignoreBounds=True)
 
     def name_ticks(self, names: Sequence[str], side: str = "bottom") -> None:
         """Label the positions 0, 1, 2 and so on."""
+        self.plot.getAxis(side).setStyle(hideOverlappingLabels=False)
         self.plot.getAxis(side).setTicks([list(enumerate(names))])
 
     def explain(self, name: str, colour: str | QColor, mark: str = "■") -> None:

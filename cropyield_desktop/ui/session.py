@@ -35,6 +35,7 @@ class Session(QObject):
         self.workspace, self.runner = workspace, Runner(self)
         self.settings = workspace.documents("settings")
         choose_units(**self.settings.get("units", {}))
+        self.simulated = workspace.simulated
         self.as_of = self._today = today()
         self.snapshot: Snapshot | None = None
         self.problem = ""

@@ -1,5 +1,8 @@
 """Light and dark looks, and chart colours that colour-blind readers can tell apart (Okabe and Ito's set)."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
@@ -61,6 +64,17 @@ def apply_theme(application: QApplication, dark: bool | None = None) -> None:
     application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_STYLE % colours)
+
+
+@contextmanager
+def paper_colours() -> Iterator[None]:
+    """Charts that are made inside are light, whatever the theme."""
+    before = dict(colours)
+    colours.update(_LIGHT)
+    try:
+        yield
+    finally:
+        colours.update(before)
 
 
 def faded(colour: str, opacity: float) -> QColor:

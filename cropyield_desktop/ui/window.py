@@ -65,7 +65,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.view)
         self.statusBar().addPermanentWidget(self.jobs)
         self.view.go_to(page)
-        simulated = _(" (simulated)") if session.settings.get("simulated") else ""
+        simulated = _(" (simulated)") if session.simulated else ""
         self.setWindowTitle(f"{session.workspace.path.stem}{simulated} – {title}")
 
     def note(self, words: str) -> None:

@@ -60,7 +60,7 @@ class WorkspaceView(QWidget):
             )
         )
         self.setLayout(column(toolbar, (row(self.sidebar, (self._stack, 1)), 1)))
-        self.simulated.setVisible(bool(session.settings.get("simulated")))
+        self.simulated.setVisible(session.simulated)
         session.changed.connect(self._show_date)
         self._show_date()
         self.go_to("outlook")

@@ -124,3 +124,19 @@ def test_the_track_record_replays_history(opened):
     settle(opened)
     assert "ranges held" in page.summary.text()
     assert pixels_of(page.weeks, ORANGE) > 500
+
+
+def test_the_study_runs_at_one_press_and_exports(opened, tmp_path, monkeypatch):
+    models = visit(opened, "models")
+    models.tabs.setCurrentWidget(page := models.study)
+    page.seeds.setValue(1)
+    page.epochs.setValue(1)
+    press(page, "Run the study")
+    settle(opened)
+    assert pixels_of(page.figure, BLUE) > 1000
+    for place in range(page.part.count()):
+        page.part.setCurrentIndex(place)
+        assert page.table.frame_model.rowCount() > 0
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
+    press(page, "Export…")
+    assert {"study.pdf", "models.csv"} < {path.name for path in (tmp_path / "out").iterdir()}

@@ -16,12 +16,14 @@ from cropyield_desktop.labels import label
 from cropyield_desktop.messages import _
 from cropyield_desktop.models.registry import available_models
 from cropyield_desktop.models.training import Options, Trained, stored_model
+from cropyield_desktop.study.tuning import tune
 from cropyield_desktop.ui.chart import Chart
 from cropyield_desktop.ui.figures import draw_against_observed, draw_losses, draw_residuals
-from cropyield_desktop.ui.forms import Form, setting_field
+from cropyield_desktop.ui.forms import Form, number_field, setting_field
 from cropyield_desktop.ui.frame_table import FrameTable
 from cropyield_desktop.ui.pages.backtest import BacktestPage
 from cropyield_desktop.ui.pages.page import Page
+from cropyield_desktop.ui.pages.study import StudyPage
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
 
@@ -32,6 +34,8 @@ class ModelsPage(Page):
         self.training, self.backtest, self.tabs = TrainingPage(session), BacktestPage(session), QTabWidget()
         self.tabs.addTab(self.training, _("Training and ranking"))
         self.tabs.addTab(self.backtest, _("Track record"))
+        self.study = StudyPage(session)
+        self.tabs.addTab(self.study, _("The paper's study"))
         self.lay_out(column(text(_("Models"), "title"), (self.tabs, 1)))
 
     def draw(self) -> str | None:
@@ -54,9 +58,16 @@ class TrainingPage(Page):
         # Losses can come faster than they are worth drawing.
         self._live_timer = QTimer(self, singleShot=True, interval=150)
         self._live_timer.timeout.connect(lambda: draw_losses(self.losses, self._live))
+        self.tune_button = button(_("Tune…"), self.tune)
         session.runner.losses.connect(self._add_losses)
         self.controls = row(
-            self.crop, self.model, self.train_button, self.settings_button, self.use_button, (self.about, 1)
+            self.crop,
+            self.model,
+            self.train_button,
+            self.settings_button,
+            self.tune_button,
+            self.use_button,
+            (self.about, 1),
         )
         top = row(
             (card(_("Ranking on the latest harvests, each predicted from earlier ones"), self.ranking), 1),
@@ -81,11 +92,7 @@ class TrainingPage(Page):
             else {}
         )
         if not histories:
-            return (
-                _("Models learn from weighed harvests, and there are none by this date. Import your records.")
-                if snapshot
-                else self.why_no_forecast()
-            )
+            return self.why_no_history()
         self.crop.offer(histories)
         self.model.offer(names := list(available_models("cycles")), self.model.value or session.options.model)
         rows = histories[self.crop.value]
@@ -128,6 +135,26 @@ class TrainingPage(Page):
             recipe.model.summary,
         )
 
+    def tune(self) -> Form:
+        session, minutes = self.session, number_field(5, 0.1, 600, _("minutes"), 1)
+        assert session.snapshot
+        rows = session.snapshot.models[self.crop.value].history.rows
+        recipe = Options(self.model.value).recipe(session.workspace, "cycles")
+
+        def report(trials: pd.DataFrame) -> None:
+            session.runner.noted.emit(_("Tried {count} settings and kept the best.", count=len(trials)))
+            session.refresh()
+
+        def start() -> None:
+            assert rows
+            work = partial(tune, session.workspace, recipe, rows, 60 * minutes.value(), "auto")
+            session.runner.start("tune", work, report, _("Tuning {model}", model=recipe.model.name))
+
+        about = _("Tries settings on validation rows. If you cancel, the best so far is kept.")
+        return Form(
+            self, _("Tuning {model}", model=recipe.model.name), {_("Time allowed"): minutes}, start, about, _("Start")
+        )
+
     def _show_ranking(self, trained: dict[str, Trained]) -> None:
         self._trained = trained
         table = ranking(list(trained.values()))
@@ -142,6 +169,7 @@ class TrainingPage(Page):
         info, trained, in_use = available_models("cycles")[name], self._trained.get(name), self.session.options.model
         self.use_button.setEnabled(name != in_use)
         self.settings_button.setEnabled(bool(info.settings))
+        self.tune_button.setEnabled(bool(info.settings))
         state = (
             _("Trained on {count} harvests.", count=trained.row_count)
             if trained

@@ -37,6 +37,10 @@ class Page(QWidget):
         if self._stale:
             self.redraw()
 
+    def why_no_history(self) -> str:
+        advice = _("Models learn from weighed harvests, and there are none by this date. Import your records.")
+        return advice if self.session.snapshot else self.why_no_forecast()
+
     def why_no_forecast(self) -> str:
         session, snapshot = self.session, self.session.snapshot
         if session.problem:

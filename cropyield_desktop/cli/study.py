@@ -1,0 +1,84 @@
+"""Commands for the agronomist: the paper's study, and tuning."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cropyield_desktop.cli.common import (
+    AS_OF,
+    DEVICE,
+    OUT,
+    PATH,
+    WORKSPACE,
+    model_options,
+    note,
+    open_workspace,
+    progress,
+    show,
+)
+from cropyield_desktop.messages import Refusal, _
+
+if TYPE_CHECKING:
+    from pandas import Timestamp
+
+_PARTS = ("models", "phases_vs_season", "phases_known", "preprocessing", "attention")
+_CROP = click.option("--crop", help="Default: the crop with the most finished cycles.")
+
+
+@click.command()
+@WORKSPACE
+@click.option("--out", "folder", required=True, type=PATH, metavar="DIR", help="For a CSV of each table, and the PDF.")
+@click.option("--only", multiple=True, type=click.Choice(_PARTS), help="Run this part alone, with no PDF. Repeatable.")
+@click.option("--seeds", type=click.IntRange(1, 100), default=5, show_default=True)
+@click.option("--epochs", type=click.IntRange(1, 10_000), default=100, show_default=True)
+@click.option("--cross-validate", is_flag=True, help="Test on up to three folds forward in time, not on one split.")
+@_CROP
+@AS_OF
+@DEVICE
+def study(path: Path, folder: Path, only: tuple[str, ...], as_of: "Timestamp", **design: Any) -> None:
+    """Run the experiments of the CNN-LSTM attention paper on this workspace."""
+    from cropyield_desktop.reports.tables import write_tables
+    from cropyield_desktop.samples.known import known_on
+    from cropyield_desktop.study.experiments import Design, run_study
+    from cropyield_desktop.study.results import save_study
+
+    workspace = open_workspace(path)
+    with progress() as job:
+        results = run_study(known_on(workspace.records(), as_of), Design(only or _PARTS, **design), job)
+    save_study(workspace, results)
+    write_tables(results.tables, folder)
+    note(results.summary())
+    if not only:
+        try:
+            from cropyield_desktop.ui.study_figures import study_document
+        except ImportError as error:
+            note(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error))
+        else:
+            study_document(results, simulated=workspace.simulated).save(folder / "study.pdf")
+
+
+@click.command()
+@WORKSPACE
+@click.option("--budget", type=click.FloatRange(0, min_open=True), default=300, show_default=True, metavar="SECONDS")
+@_CROP
+@AS_OF
+@model_options
+@OUT
+def tune(path: Path, budget: float, crop: str | None, as_of: "Timestamp", out: Path | None, **chosen: Any) -> None:
+    """Search a model's settings on validation rows, and keep the best. Ctrl+C keeps the best so far."""
+    from cropyield_desktop.forecasting.crop_model import CropHistory
+    from cropyield_desktop.models.training import Options
+    from cropyield_desktop.samples.known import known_on
+    from cropyield_desktop.study import tuning
+
+    workspace, options = open_workspace(path), Options(**chosen)
+    known = known_on(workspace.records(), as_of)
+    rows = CropHistory.of(known, crop or known.main_crop()).rows
+    if rows is None:
+        raise Refusal(_("{crop} has no finished cycles.", crop=crop))
+    with progress() as job:
+        show(tuning.tune(workspace, options.recipe(workspace, "cycles"), rows, budget, options.device, job), out)
+
+
+COMMANDS = [study, tune]

@@ -1,0 +1,1 @@
+"""The first paper's experiments, run on a workspace's own records."""
