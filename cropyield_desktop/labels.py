@@ -63,6 +63,12 @@ def _labels() -> dict[str, str]:
         "observed_yield_kg_ha": _("Observed (kg/ha)"), "observed_harvest_date": _("Harvested on"),
         "supply": _("Supply"), "harvests": _("Next harvests"), "forecasts": _("Forecasts"), "ranking": _("Ranking"),
         "backtest": _("Track record"), "faulty": _("Faulty"),
+        # Regions
+        "recent_mean_kg_ha": _("Five-year average (kg/ha)"), "trend_kg_ha": _("Trend (kg/ha)"), "count": _("Count"),
+        "residual_mean": _("Mean (kg/ha)"), "residual_variance": _("Variance (kg/ha)²"),
+        "baseline_rmse": _("Average RMSE"), "trend_rmse": _("Trend RMSE"), "residuals": _("Residuals"),
+        "baseline_kg_ha": _("Unchanged climate (kg/ha)"), "change_pct": _("Change (%)"), "scenario": _("Scenario"),
+        "change_low_pct": _("Low (%)"), "change_high_pct": _("High (%)"),
         # The study
         "rmse_sd": _("± (kg/ha)"), "mape_sd": "± (%)", "r2_sd": "±", "published_rmse": _("RMSE, paper (kg/ha)"),
         "published_mape": _("MAPE, paper (%)"), "published_r2": _("R², paper"), "inputs": _("Weather"),

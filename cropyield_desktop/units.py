@@ -14,8 +14,10 @@ def choose_units(area: str = "ha", weight: str = "kg") -> None:
 def unit_of(column: str) -> tuple[str, float]:
     """The office's unit for one of the product's columns, and how many stored units make one of it."""
     area, weight = _chosen["ha"], _chosen["kg"]
-    if column.endswith("_kg_ha") or column.removesuffix("_sd").endswith("rmse"):
+    if column.endswith("_kg_ha") or column.removesuffix("_sd").endswith(("rmse", "residual_mean")):
         return f"{weight}/{area}", KILOGRAMS_IN[weight] / HECTARES_IN[area]
+    if column == "residual_variance":
+        return f"({weight}/{area})²", (KILOGRAMS_IN[weight] / HECTARES_IN[area]) ** 2
     if column.endswith("_kg"):
         return weight, KILOGRAMS_IN[weight]
     return (area, HECTARES_IN[area]) if column.endswith("_ha") else ("", 1.0)

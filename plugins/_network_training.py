@@ -1,5 +1,6 @@
 """The one training loop of the first paper's networks: mean absolute error, shuffled batches, a fixed epoch count."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,12 +16,14 @@ from ._stacked_net import StackedNet
 
 Step = Callable[..., tuple[Tensor, Tensor]]
 _REPORT_EVERY_BATCHES = 100
+_SEEDING = threading.RLock()
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Modules made inside take their starting weights from this seed."""
-    with torch.random.fork_rng(devices=[]):
+    # The generator is global, so two threads take turns with it.
+    with _SEEDING, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         yield
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from cropyield_desktop.cli import data, forecasts, study
+from cropyield_desktop.cli import data, forecasts, regional, study
 from cropyield_desktop.cli.common import OPTIONAL_WORKSPACE
 from cropyield_desktop.messages import Refusal, _
 
@@ -32,7 +32,7 @@ def open_window(workspace: Path | None) -> None:
     sys.exit(run(workspace))
 
 
-for module in (data, forecasts, study):
+for module in (data, forecasts, study, regional):
     for command in module.COMMANDS:
         cropyield.add_command(command)
 

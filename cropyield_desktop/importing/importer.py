@@ -69,3 +69,9 @@ def _describe(fault: Fault, readings: list[Reading]) -> str:
         value=fault.value,
         reason=fault.reason,
     )
+
+
+def read_one_table(path: Path, table: str) -> pd.DataFrame:
+    """A file's rows, checked as for an import but not stored."""
+    reading = read_sheet(read_sheets(path)[0], 0, Answers())
+    return reading.tables[table].drop(columns=ORIGIN)

@@ -24,7 +24,8 @@ _PIXELS_PER_INCH = 96
 _SHARPNESS = 2
 _STYLE = """
 body { color: #1c2421; } h1 { font-size: 17pt; } h2 { font-size: 11.5pt; margin-top: 14px; margin-bottom: 4px; }
-th { color: #5d6a65; font-weight: normal; border-bottom: 1px solid #8c949c; } td { white-space: nowrap; } td, th { padding: 2px 4px; }
+th { color: #5d6a65; font-weight: normal; border-bottom: 1px solid #8c949c; }
+td { white-space: nowrap; } td, th { padding: 2px 4px; }
 """
 
 
@@ -90,9 +91,8 @@ class Document:
         widget.render(image)
         widget.hide()
         widget.deleteLater()
-        self._parts.append(
-            f"<p style='margin-top:8px'><img src='picture{len(self._images)}' width={_PAGE_WIDTH_PX} height={height_px}></p>"
-        )
+        picture = f"<img src='picture{len(self._images)}' width={_PAGE_WIDTH_PX} height={height_px}>"
+        self._parts.append(f"<p style='margin-top:8px'>{picture}</p>")
         self._images.append(image)
 
     def save(self, path: Path) -> None:

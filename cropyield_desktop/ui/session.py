@@ -11,6 +11,7 @@ from cropyield_desktop.forecasting.snapshot import Snapshot, take_snapshot
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models
 from cropyield_desktop.models.training import Options
+from cropyield_desktop.store.tables import TABLES
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.runner import Runner
 from cropyield_desktop.units import choose_units
@@ -53,6 +54,11 @@ class Session(QObject):
     def options(self) -> Options:
         name = self.settings.get("model", DEFAULT_MODEL)
         return Options(name if name == DEFAULT_MODEL or name in available_models("cycles") else DEFAULT_MODEL)
+
+    @property
+    def record_revisions(self) -> dict[str, str]:
+        """Differs whenever any record has changed."""
+        return {table: revision for table, revision in self._revisions.items() if table in TABLES}
 
     def set_as_of(self, date: pd.Timestamp) -> None:
         self.as_of = date

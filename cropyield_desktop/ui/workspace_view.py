@@ -12,6 +12,7 @@ from cropyield_desktop.ui.pages.models import ModelsPage
 from cropyield_desktop.ui.pages.outlook import OutlookPage
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.pages.records import RecordsPage
+from cropyield_desktop.ui.pages.regions import RegionsPage
 from cropyield_desktop.ui.pages.timeline import TimelinePage
 from cropyield_desktop.ui.session import Session, today
 from cropyield_desktop.ui.widgets import DateField, button, column, panel, row, text
@@ -27,6 +28,7 @@ class WorkspaceView(QWidget):
             "timeline": (_("Timeline"), TimelinePage),
             "records": (_("Records"), RecordsPage),
             "models": (_("Models"), ModelsPage),
+            "regions": (_("Regions"), RegionsPage),
         }
         self._pages: dict[str, Page] = {}
         self.sidebar, self._stack = QListWidget(), QStackedWidget()

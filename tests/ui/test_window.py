@@ -140,3 +140,25 @@ def test_the_study_runs_at_one_press_and_exports(opened, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
     press(page, "Export…")
     assert {"study.pdf", "models.csv"} < {path.name for path in (tmp_path / "out").iterdir()}
+
+
+def test_regions_are_forecast_and_scenarios_saved_and_compared(opened):
+    page = visit(opened, "regions")
+    assert min(pixels_of(page.history, colour) for colour in (BLUE, ORANGE, GREEN)) > 100
+    page.model.value = "lstm-autoencoder"
+    press(page, "Forecast")
+    settle(opened)
+    page.tabs.setCurrentIndex(1)
+    assert min(pixels_of(page.curves["mae"], colour) for colour in (BLUE, ORANGE, GREEN, PURPLE)) > 100
+    assert len(page.residuals.frame_model.frame) == 6
+    page.tabs.setCurrentIndex(2)
+    page.model.value = "auto"
+    for name in ("1", "3"):
+        form = page.scenarios.new()
+        form.fields["Name"].setText(name)
+        form.fields["Warming (°C)"].setText(name)
+        form.fields["Up to year"].setValue(2030)
+        form.submit()
+        settle(opened)
+    assert min(pixels_of(page.scenarios.chart, colour) for colour in (BLUE, ORANGE)) > 200
+    assert list(Workspace(opened.session.workspace.path).documents("scenarios")) == ["1", "3"]

@@ -1,0 +1,1 @@
+"""Regional yields over years: forecasts, their residuals and climate scenarios."""
