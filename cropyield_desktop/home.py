@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+SAFE_MODE_VARIABLE = "CROPYIELD_SAFE_MODE"
+
 
 def home_folder(*parts: str) -> Path:
     """A folder inside it, created on first use. The default is local, so OneDrive never syncs a file in use."""

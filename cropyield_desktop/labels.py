@@ -63,6 +63,15 @@ def _labels() -> dict[str, str]:
         "observed_yield_kg_ha": _("Observed (kg/ha)"), "observed_harvest_date": _("Harvested on"),
         "supply": _("Supply"), "harvests": _("Next harvests"), "forecasts": _("Forecasts"), "ranking": _("Ranking"),
         "backtest": _("Track record"), "faulty": _("Faulty"),
+        # Importing and weather checks
+        "ledger": _("Ledger"), "diary": _("Diary"), "ignore": _("Not used"), "state": _("State"), "row": _("Row"),
+        "rows": _("Rows"), "time": _("Time"), "day": _("Day"), "day_of_year": _("Day of the year"), "hour": _("Hour"),
+        "aliases": _("Old names"), "alias": _("Old name"), "accepted_weather": _("Accepted weather"),
+        "accepted_value": _("Value"), "value": _("Value"), "reason": _("Reason"), "gaps": _("Gaps"),
+        "suspects": _("Suspect values"), "first_day": _("From"), "last_day": _("To"), "days": _("Days"),
+        "cycles_touched": _("Cycles touched"), "outage": _("Outage written as zeros"), "impossible": _("Impossible"),
+        "spike": _("Spike"), "contradiction": _("Temperatures contradict"), "dark_sensor": _("Sensor dark"),
+        "brighter_than_clear_sky": _("Brighter than a clear sky"), "stuck": _("Stuck sensor"),
         # Regions
         "recent_mean_kg_ha": _("Five-year average (kg/ha)"), "trend_kg_ha": _("Trend (kg/ha)"), "count": _("Count"),
         "residual_mean": _("Mean (kg/ha)"), "residual_variance": _("Variance (kg/ha)²"),

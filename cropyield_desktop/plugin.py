@@ -10,9 +10,11 @@ A plugin is a Python file that subclasses `Model` and registers it:
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 import pluggy
 
 from cropyield_desktop.jobs import UNWATCHED, Job
@@ -101,3 +103,8 @@ class Model(ABC):
 @hookspec
 def register_models(register: Callable[[type[Model]], None]) -> None:
     """Call `register` with each `Model` subclass that the plugin offers."""
+
+
+@hookspec(firstresult=True)
+def read_weather(path: Path) -> pd.DataFrame | None:
+    """A file of your station's format as a table with the columns of weather.csv, or None for any other file."""

@@ -7,16 +7,20 @@ from pathlib import Path
 
 import click
 
-from cropyield_desktop.cli import data, forecasts, regional, study
+from cropyield_desktop.cli import data, forecasts, plugins, regional, study
 from cropyield_desktop.cli.common import OPTIONAL_WORKSPACE
+from cropyield_desktop.home import SAFE_MODE_VARIABLE
 from cropyield_desktop.messages import Refusal, _
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="cropyield-desktop")
+@click.option("--safe-mode", is_flag=True, help="Start without added plugins.")
 @click.pass_context
-def cropyield(context: click.Context) -> None:
+def cropyield(context: click.Context, safe_mode: bool) -> None:
     """How much a cooperative will harvest, when, and how sure that is. With no command, opens the window."""
+    if safe_mode:
+        os.environ[SAFE_MODE_VARIABLE] = "1"
     if context.invoked_subcommand is None:
         context.invoke(open_window)
 
@@ -32,7 +36,7 @@ def open_window(workspace: Path | None) -> None:
     sys.exit(run(workspace))
 
 
-for module in (data, forecasts, study, regional):
+for module in (data, forecasts, study, regional, plugins):
     for command in module.COMMANDS:
         cropyield.add_command(command)
 
@@ -46,3 +50,5 @@ def main() -> None:
         cropyield()
     except Refusal as refusal:
         sys.exit(str(refusal))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'cropyield'}: {error.strerror or error}")

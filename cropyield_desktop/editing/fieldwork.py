@@ -9,8 +9,8 @@ from cropyield_desktop.editing.rows import write_checked
 from cropyield_desktop.importing.naming import new_cycle_names
 from cropyield_desktop.labels import label
 from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.samples.known import cycle_facts
 from cropyield_desktop.store.change import Change
+from cropyield_desktop.store.facts import cycle_facts
 from cropyield_desktop.store.records import Records
 from cropyield_desktop.store.tables import HARVEST, PICKING, PLANNED_SOWING, PLANS
 from cropyield_desktop.store.workspace import Workspace

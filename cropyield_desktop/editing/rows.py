@@ -11,7 +11,7 @@ from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.store.change import Change
 from cropyield_desktop.store.frames import conform
 from cropyield_desktop.store.records import Records
-from cropyield_desktop.store.tables import TABLES, Column
+from cropyield_desktop.store.tables import NAMED_TABLES, TABLES, Column
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.units import unit_of
 
@@ -38,10 +38,17 @@ def write_checked(
             [stored.drop(edits.index), conform(touched, TABLES[name]).assign(**{ORIGIN: 0})], ignore_index=True
         )
         _refuse_twins(after[name], name)
-    _refuse(faults_between_rows(after))
+    _refuse(faults_between_rows(after, records))
     for name in TABLES:
         change.update(name, changed.get(name, pd.DataFrame()))
         change.insert(name, new.get(name, pd.DataFrame()))
+    for name, edits in changed.items():
+        for column in edits:
+            before = records[name].get(column, pd.Series(np.nan, records[name].index))[edits.index]
+            corrected = before.notna() & (before.astype(object) != edits[column].astype(object))
+            change.mark_corrected(name, edits.index[corrected], [column])
+            if NAMED_TABLES.get(column) == name:
+                change.insert("aliases", pd.DataFrame({"alias": before, column: edits[column]})[corrected])
 
 
 def _parsed(texts: pd.DataFrame, table_name: str, stored: pd.DataFrame) -> pd.DataFrame:

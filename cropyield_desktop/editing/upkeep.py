@@ -48,3 +48,13 @@ def keep_proposals(workspace: Workspace, table: str) -> None:
                 for name in sorted(names - set(records.attributes["attribute"]))
             }
             change.insert(table, pd.DataFrame(marks.items(), columns=["attribute", "known"]))
+
+
+def accept_weather(workspace: Workspace, suspects: pd.DataFrame) -> None:
+    """Let forecasts use these suspect values, given by `station`, `date`, `variable` and `value`."""
+    key = list(TABLES["accepted_weather"].key)
+    with workspace.change(_("Accept weather values")) as change:
+        change.delete(
+            "accepted_weather", workspace.records().accepted_weather.reset_index().merge(suspects[key])["index"]
+        )
+        change.insert("accepted_weather", suspects[key].assign(accepted_value=suspects["value"]))

@@ -4,9 +4,11 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.outlook import Outlook
 from cropyield_desktop.messages import _, listed
+from cropyield_desktop.samples.weather import day_number
 
 AT_RISK_CHANCE = 0.25
 _STALE_WEATHER_DAYS = 7
+_RECENT_DAYS = 31
 
 
 def needs_attention(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
@@ -23,6 +25,11 @@ def needs_attention(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
     items += left_out_of_supply(outlook)
     if len(unweighed := cycles["cycle"][cycles["stage"] == "cut"]):
         items.append(_("Cut, but no weight is recorded: {names}.", names=listed(unweighed)))
+    recent = known.weather.suspects[:, max(0, day_number(known.as_of) - _RECENT_DAYS - known.weather.first_day) :]
+    if recent.any():
+        items.append(
+            _("Suspect weather values in the last month: {count}. See the Weather page.", count=(recent > 0).sum())
+        )
     weather = known.records.weather
     last_days = weather[weather["known_on"].isna()].groupby("station")["date"].max()
     for station in sorted({*cycles["station"][cycles["stage"] == "growing"]} - {""}):

@@ -13,6 +13,7 @@ _ENOUGH_YEARS = 3
 _MIN_COVERAGE = 0.7
 # Warm and cold spells linger. This is the time in which the current one fades to a third.
 _SPELL_DAYS = 2.0
+_SEASON_DAYS, _SEASON_CARRY_OVER = 30, 0.3
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,18 @@ def drawn_weather(
     since_seen = np.arange(len(days))[:, None] - (
         last_seen := np.maximum.accumulate(np.where(unseen, -1, np.arange(len(days))[:, None]))
     )
+    is_temperature = np.char.startswith(np.array(weather.variables, str), "temperature")
     lingering = (
         np.exp(-since_seen / _SPELL_DAYS)
         * (last_seen >= 0)
         * np.char.startswith(np.array(weather.variables, str), "temperature")
+    )
+    slow = (
+        _season_so_far(weather, station, days[last_seen.max(initial=0)])
+        * np.exp(-since_seen / _SEASON_DAYS)
+        * (last_seen >= 0)
+        * (1 - lingering)
+        * is_temperature
     )
     for place, (donor, back_days) in enumerate(donors):
         draws = np.arange(place, DRAWS, len(donors))
@@ -53,8 +62,16 @@ def drawn_weather(
         ratio = ((np.abs(normal) + 1) / (np.abs(donor_normal) + 1)).clip(0.5, 2)
         analogue = np.where(additive, analogue + normal - donor_normal, analogue * ratio)
         analogue += lingering * np.take_along_axis(values - analogue, np.maximum(last_seen, 0)[None], axis=1)
+        analogue += slow
         drawn[draws] = np.where(unseen, analogue, values)
     return drawn, sources
+
+
+def _season_so_far(weather: DailyWeather, station: int, last_day: int) -> np.ndarray:
+    days = last_day - np.arange(_SEASON_DAYS)
+    return _SEASON_CARRY_OVER * (weather.window(station, days)[0] - weather.normals[station, day_of_year(days)]).mean(
+        axis=0
+    )
 
 
 def _donors(weather: DailyWeather, station: int, days: np.ndarray) -> list[tuple[int, int]]:

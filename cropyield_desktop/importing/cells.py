@@ -1,6 +1,7 @@
 """From a sheet's cells to typed columns, with a fault for each cell that does not fit."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,16 @@ class Cells:
         codes, texts = pd.factorize(column.to_numpy())
         return cls(np.array([text.strip(" \t\r\n\xa0\u3000\u200b\ufeff") for text in texts], object), codes)
 
+    def map(self, function: Callable[[str], str]) -> "Cells":
+        return Cells(np.array([function(text) for text in self.texts], object), self.codes)
+
+    def where(self, test: Callable[[str], bool]) -> np.ndarray:
+        return np.array([test(text) for text in self.texts], bool)[self.codes]
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        codes, used = pd.factorize(self.codes[rows])
+        return Cells(self.texts[used], codes)
+
     @property
     def filled(self) -> np.ndarray:
         return (self.texts != "")[self.codes]
@@ -43,36 +54,48 @@ class CellParser:
 
     def __init__(self, origins: np.ndarray, delimiter: str | None, answers: Answers) -> None:
         self.faults: list[Fault] = []
-        self._origins, self._delimiter = origins, delimiter
-        self._decimal, self._date_order = answers.decimal, answers.date_order
+        self.origins, self._delimiter = origins, delimiter
+        self._decimal, self._date_order = {"point": ".", "comma": ","}.get(answers.decimal or ""), answers.date_order
         self._sheet_decimal: str | None = None
 
     def survey(self, numbers: list[Cells], dates: list[Cells]) -> None:
         self._sheet_decimal = decimal_evidence(text for cells in numbers for text in cells.texts)[0]
         self._date_order = self._date_order or date_order([text for cells in dates for text in cells.texts])
 
-    def parse(self, cells: Cells, column: Column, scale: float = 1.0, shift: float = 0.0) -> pd.Series:
+    def parse(
+        self,
+        cells: Cells,
+        column: Column,
+        scale: float = 1.0,
+        shift: float = 0.0,
+        *,
+        heading: str = "",
+        with_time: bool = False,
+    ) -> pd.Series:
+        """`heading` is the file's own name for the column, by which its faults are named."""
+        name = heading or column.name
         if column.type == "text":
             values, empty = self._text(cells), cells.texts == ""
             if column.choices:
                 values = np.array([text and text.lower().replace(" ", "_") for text in values], object)
                 wrong = ~np.isin(values, column.choices) & ~empty
-                self._blame(cells, wrong, column, _("must be one of {choices}", choices=", ".join(column.choices)))
+                self.blame(cells, wrong, name, _("must be one of {choices}", choices=", ".join(column.choices)))
         elif column.type == "date":
             values, empty = parse_moments(cells.texts, self._date_order or "ymd"), cells.unknown
-            self._blame(cells, np.isnat(values) & ~empty, column, _("is not a date"))
+            values = values if with_time else values.astype("datetime64[D]").astype(values.dtype)
+            self.blame(cells, np.isnat(values) & ~empty, name, _("is not a date"))
         else:
             values, empty = self._numbers(cells, column), cells.unknown
             if (scale, shift) != (1.0, 0.0):
                 values = (values * scale + shift).round(6)
-            self._blame(cells, np.isnan(values) & ~empty, column, _("is not a number"))
+            self.blame(cells, np.isnan(values) & ~empty, name, _("is not a number"))
             if column.type == "integer":
-                self._blame(cells, values % 1 > 0, column, _("is not a whole number"))
+                self.blame(cells, values % 1 > 0, name, _("is not a whole number"))
             low, high = column.limits or (-np.inf, np.inf)
-            self._blame(cells, values < low, column, _("must be at least {limit:g}", limit=low))
-            self._blame(cells, values > high, column, _("must be at most {limit:g}", limit=high))
+            self.blame(cells, values < low, name, _("must be at least {limit:g}", limit=low))
+            self.blame(cells, values > high, name, _("must be at most {limit:g}", limit=high))
         if column.required:
-            self._blame(cells, empty, column, _("must not be empty"))
+            self.blame(cells, empty, name, _("must not be empty"))
         return (
             pd.Series(values, dtype="str" if column.type == "text" else None).take(cells.codes).reset_index(drop=True)
         )
@@ -103,7 +126,11 @@ class CellParser:
             raise Question(question, "decimal", "point|comma")
         return parse_numbers(cells.texts, decimal or ".")
 
-    def _blame(self, cells: Cells, wrong_texts: np.ndarray, column: Column, reason: str) -> None:
+    def blame(self, cells: Cells, wrong_texts: np.ndarray, name: str, reason: str) -> None:
         if wrong_texts.any():
-            for row in np.flatnonzero(wrong_texts[cells.codes]):
-                self.faults.append(Fault(int(self._origins[row]), column.name, cells.texts[cells.codes[row]], reason))
+            self.blame_rows(wrong_texts[cells.codes], cells, name, reason)
+
+    def blame_rows(self, wrong: np.ndarray, cells: Cells, name: str, reason: str) -> None:
+        self.faults += [
+            Fault(int(self.origins[row]), name, cells.texts[cells.codes[row]], reason) for row in np.flatnonzero(wrong)
+        ]

@@ -5,18 +5,20 @@ import pandas as pd
 from cropyield_desktop.importing.problems import ORIGIN, Fault, faults_in
 from cropyield_desktop.messages import _
 from cropyield_desktop.store.change import CREATED_ON_MENTION
+from cropyield_desktop.store.records import Records
 from cropyield_desktop.store.tables import CUTS, HARVEST, PLANNED_HARVEST, PLANNED_SOWING, STARTS, TABLES
 
 MAX_CYCLE_DAYS = 1100
 
 
-def faults_between_rows(tables: dict[str, pd.DataFrame]) -> list[Fault]:
+def faults_between_rows(tables: dict[str, pd.DataFrame], stored: Records) -> list[Fault]:
     """`tables` holds each table as it would be after the change."""
     contracts = tables["contracts"]
     ended = contracts["until"] < contracts["week_start"]
     return [
         *_unknown_names(tables),
         *_dates_out_of_order(tables["operations"], tables["cycles"]),
+        *_yields_against_weights(tables["operations"], tables["cycles"], stored.cycles),
         *_blame(contracts[ended], "until", _("is before week_start")),
     ]
 
@@ -35,6 +37,25 @@ def _unknown_names(tables: dict[str, pd.DataFrame]) -> list[Fault]:
                 reason = _("is not in the workspace or in a {table} table", table=column.refers_to)
                 faults += _blame(rows[unknown], column.name, reason)
     return faults
+
+
+def _yields_against_weights(operations: pd.DataFrame, cycles: pd.DataFrame, stored: pd.DataFrame) -> list[Fault]:
+    """Complete weights decide a cycle's yield, so a new yield that contradicts the stored weights would be lost."""
+    if ORIGIN not in cycles:
+        return []
+    cuts = operations[operations["operation"].isin(CUTS)]
+    unsettled = cuts["quantity_kg"].isna() | (cuts[ORIGIN].notna() if ORIGIN in cuts else False)
+    cuts = cuts[
+        ~cuts["cycle"].isin(cuts["cycle"][unsettled]) & cuts["cycle"].isin(cuts["cycle"][cuts["operation"] == HARVEST])
+    ]
+    weighed = cycles["cycle"].map(cuts.groupby("cycle")["quantity_kg"].sum()) / cycles["area_ha"]
+    before = cycles["cycle"].map(stored.set_index("cycle")["yield_kg_ha"])
+    stated = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] != before)
+    return _blame(
+        cycles[(stated - weighed).abs() > 0.01 * weighed],
+        "yield_kg_ha",
+        _("contradicts the weights recorded for this cycle. Correct those instead"),
+    )
 
 
 def _dates_out_of_order(operations: pd.DataFrame, cycles: pd.DataFrame) -> list[Fault]:

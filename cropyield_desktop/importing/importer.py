@@ -1,77 +1,112 @@
 """The import, for the window and the command line alike: read every file, check it all, then write once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from cropyield_desktop.importing.checks import faults_between_rows
-from cropyield_desktop.importing.merge import Merge, distinct_rows, merge
-from cropyield_desktop.importing.problems import ORIGIN, ROWS_PER_SHEET, Answers, Fault, FaultyRows
-from cropyield_desktop.importing.reading import Reading, read_sheet
-from cropyield_desktop.importing.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, read_sheets
+from cropyield_desktop.importing.files import WeatherReader, no_reader, read_paths
+from cropyield_desktop.importing.plan import Plan, make_plan
+from cropyield_desktop.importing.problems import ORIGIN, ROWS_PER_SHEET, Answers, Permissions
+from cropyield_desktop.importing.reading import REMEMBERED
 from cropyield_desktop.jobs import UNWATCHED, Job
 from cropyield_desktop.messages import Refusal, _, listed
-from cropyield_desktop.store.frames import conform
+from cropyield_desktop.store.change import NO_CORRECTIONS
 from cropyield_desktop.store.records import Records
-from cropyield_desktop.store.tables import TABLES
 from cropyield_desktop.store.workspace import Workspace
 
+PROBLEM_COLUMN = "# problem"
+_CAUTIOUS = Permissions()
 
-def import_files(path: Path, sources: Sequence[Path], answers: Answers, job: Job = UNWATCHED) -> pd.DataFrame:
-    """Returns, for each table, how many rows were new, changed and unchanged."""
-    files = [
-        f
-        for s in sources
-        for f in (
-            sorted(x for x in s.rglob("*") if x.suffix in TEXT_SUFFIXES + WORKBOOK_SUFFIXES) if s.is_dir() else [s]
-        )
-    ]
-    readings: list[Reading] = []
-    for file in files:
-        try:
-            for sheet in read_sheets(file, answers.encoding):
-                readings.append(read_sheet(sheet, len(readings), answers))
-        except Refusal as refusal:
-            raise Refusal(f"{file.name}: {refusal}") from refusal
-    stored = Workspace(path).records() if path.exists() else Records.of()
-    faults = [fault for reading in readings for fault in reading.faults]
-    merges: dict[str, Merge] = {}
-    for name, table in TABLES.items():
-        if parts := [reading.tables[name] for reading in readings if name in reading.tables]:
-            rows = pd.concat(parts, ignore_index=True)
-            rows = conform(rows, table).assign(**{ORIGIN: rows[ORIGIN]})
-            rows, found, _overruled = distinct_rows(rows, table)
-            merges[name] = merge(rows, stored[name], table)
-            faults += found
-    faults += faults_between_rows(
-        {name: merges[name].result(stored[name]) if name in merges else stored[name] for name in TABLES}
+
+def preview(
+    workspace: Workspace | None,
+    paths: Sequence[Path],
+    answers: Callable[[Path, str | None], Answers],
+    permissions: Permissions,
+    job: Job,
+    reader: WeatherReader = no_reader,
+) -> tuple[Plan, Records]:
+    """The plan, and the records that it was made against. `answers` is asked for each file and sheet."""
+    readings, notes = read_paths(
+        paths, answers, workspace.documents("layouts") if workspace else {}, reader, job.part(0, 0.7)
     )
-    if faults:
-        raise FaultyRows([_describe(fault, readings) for fault in sorted(faults, key=lambda fault: fault.origin)])
-    with Workspace(path, create=True).change(
-        _("Import {files}", files=listed((file.name for file in files), 3))
-    ) as change:
-        for index, (name, merged) in enumerate(merges.items()):
-            change.update(name, merged.changed.drop(columns=ORIGIN), job.step(index, len(merges)))
-            change.insert(name, merged.new.drop(columns=ORIGIN), job.step(index, len(merges)))
-    counts = [(name, len(m.new), len(m.changed), len(m.unchanged_origins)) for name, m in merges.items()]
-    return pd.DataFrame(counts, columns=["table", "new", "changed", "unchanged"])
-
-
-def _describe(fault: Fault, readings: list[Reading]) -> str:
-    sheet, row = divmod(fault.origin, ROWS_PER_SHEET)
-    return _(
-        '{file}, row {row}, column {column}: "{value}" {reason}.',
-        file=readings[sheet].sheet.name,
-        row=row,
-        column=fault.column,
-        value=fault.value,
-        reason=fault.reason,
+    stored = workspace.records() if workspace else Records.of()
+    plan = make_plan(
+        readings, stored, workspace.corrections() if workspace else NO_CORRECTIONS, permissions, job.part(0.7, 1)
     )
+    plan.notes = [*notes, *(f"{each.sheet.name}: {note}" for each in readings for note in each.notes), *plan.notes]
+    return plan, stored
+
+
+def obstacles(plan: Plan, permissions: Permissions) -> list[str]:
+    """All that stands in the way of the import."""
+    lines = [f"{each.sheet.name}: {each.problem}" for each in plan.readings if each.problem]
+    if plan.faults and not permissions.skip_faulty:
+        lines += [*plan.describe(plan.faults), _("Mend these rows, or leave them out with --skip-faulty.")]
+    if plan.queries and not permissions.accept_yields:
+        lines += [*plan.describe(plan.queries), _("If these yields are right, say so with --accept-yields.")]
+    return lines
+
+
+def carry_out(workspace: Workspace, plan: Plan, stored: Records, permissions: Permissions, job: Job) -> None:
+    names = listed(dict.fromkeys(each.sheet.path.name for each in plan.readings), 3)
+    with workspace.change(_("Import {files}", files=names)) as change:
+        # Someone may have written since the preview.
+        if not (now := workspace.records()).same_as(stored):
+            plan = make_plan(plan.readings, now, workspace.corrections(), permissions, job)
+        _refuse_unless_clear(plan, permissions)
+        total, done = sum(len(each.new) + len(each.changed) for each in plan.merges.values()) or 1, 0
+        for name, merged in plan.merges.items():
+            for write, rows in ((change.update, merged.changed), (change.insert, merged.new)):
+                write(name, rows.drop(columns=ORIGIN), job.part(done / total, (done + len(rows)) / total))
+                done += len(rows)
+        job.check()
+    for each in plan.readings:
+        given = {name: getattr(each.answers, name) for name in REMEMBERED if getattr(each.answers, name)}
+        if each.header and each.tables and given and any(each.header.texts):
+            workspace.save_document("layouts", each.header.layout, given)
+
+
+def import_files(
+    path: Path,
+    sources: Sequence[Path],
+    answers: Answers,
+    job: Job = UNWATCHED,
+    permissions: Permissions = _CAUTIOUS,
+    reader: WeatherReader = no_reader,
+) -> Plan:
+    """Import in one go. The workspace is created only once the files are known to be good."""
+    workspace = Workspace(path, create=True) if path.exists() else None
+    plan, stored = preview(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5), reader)
+    _refuse_unless_clear(plan, permissions)
+    carry_out(workspace or Workspace(path, create=True), plan, stored, permissions, job.part(0.5, 1))
+    return plan
+
+
+def faulty_rows(plan: Plan) -> list[pd.DataFrame]:
+    """For each sheet that has some, its faulty rows as they were, with a last column that the import ignores."""
+    tables = []
+    for each in plan.readings:
+        faults = [fault for fault in plan.faults if fault.origin // ROWS_PER_SHEET == each.number]
+        if faults and each.header:
+            reasons = pd.Series(
+                [f'{fault.column}: "{fault.value}" {fault.reason}' for fault in faults],
+                [fault.origin % ROWS_PER_SHEET for fault in faults],
+            )
+            reasons = reasons.groupby(level=0).agg("; ".join)
+            rows = each.sheet.cells.loc[reasons.index].set_axis(each.header.texts, axis="columns")
+            tables.append(rows.assign(**{PROBLEM_COLUMN: reasons[rows.index].to_numpy()}))
+    return tables
 
 
 def read_one_table(path: Path, table: str) -> pd.DataFrame:
     """A file's rows, checked as for an import but not stored."""
-    reading = read_sheet(read_sheets(path)[0], 0, Answers())
-    return reading.tables[table].drop(columns=ORIGIN)
+    plan, _nothing = preview(None, [path], lambda _file, _tab: Answers(kind=table), _CAUTIOUS, UNWATCHED)
+    _refuse_unless_clear(plan, _CAUTIOUS)
+    return plan.merges[table].new.drop(columns=ORIGIN)
+
+
+def _refuse_unless_clear(plan: Plan, permissions: Permissions) -> None:
+    if lines := obstacles(plan, permissions):
+        raise Refusal("\n".join([_("Nothing was imported."), *lines]))

@@ -9,7 +9,7 @@ from cropyield_desktop.importing.problems import ORIGIN, ROWS_PER_SHEET, Fault, 
 from cropyield_desktop.messages import _
 from cropyield_desktop.store.tables import HARVEST, PICKING, PLANS, STARTS, Table
 
-_OCCURRENCE, _ID = " occurrence", " id"
+_OCCURRENCE, _ID, _PICKED = " occurrence", " id", " picked"
 # Two loads can be weighed on one day, and one buyer can order twice for a week.
 _REPEATS_WITH_QUANTITY = ("operations", "contracts")
 
@@ -20,6 +20,8 @@ class Merge:
     changed: pd.DataFrame
     """The stored rows as they will be, indexed by id."""
     unchanged_origins: np.ndarray
+    kept: list[Fault]
+    """Values that were not taken, because the cell was corrected in the app."""
 
     def result(self, stored: pd.DataFrame) -> pd.DataFrame:
         """The table after the import. Rows that it touches have an origin."""
@@ -45,20 +47,29 @@ def distinct_rows(rows: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[
     return pd.concat([rows[~repeated], grouped.last().reset_index()], ignore_index=True), faults, overruled
 
 
-def merge(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> Merge:
+def merge(rows: pd.DataFrame, stored: pd.DataFrame, table: Table, corrections: pd.DataFrame) -> Merge:
     """`rows` come from `distinct_rows`. An empty cell never erases a stored value."""
     ids = _stored_ids(rows, stored, table)
     rows = rows.drop(columns=_OCCURRENCE)
     known = rows[ids.notna()].set_axis(pd.Index(ids.dropna(), dtype="int64"))
     before = stored.loc[known.index].reindex(columns=known.columns).assign(**{ORIGIN: known[ORIGIN]})
-    differs = np.zeros(len(known), bool)
+    differs, kept = np.zeros(len(known), bool), []
     for name in known:
-        differs |= (known[name].notna() & ~_same(known[name], before[name])).to_numpy()
+        other = known[name].notna() & ~_same(known[name], before[name])
+        corrected = other & known.index.isin(corrections["row_id"][corrections["column_name"] == name])
+        if corrected.any():
+            kept += faults_in(
+                known[corrected], name, _("was not taken, because it was corrected in the app (--overwrite takes it)")
+            )
+            known[name] = known[name].mask(corrected)
+        differs |= (other & ~corrected).to_numpy()
     changed = pd.DataFrame({name: known[name][differs].combine_first(before[name][differs]) for name in known})
-    return Merge(rows[ids.isna()], changed, known[ORIGIN].to_numpy()[~differs])
+    return Merge(rows[ids.isna()], changed, known[ORIGIN].to_numpy()[~differs], kept)
 
 
 def _same(incoming: pd.Series, stored: pd.Series) -> pd.Series:
+    if incoming.dtype.kind == stored.dtype.kind == "f":
+        return (incoming - stored).abs() <= 1e-12 * stored.abs()
     alike = incoming.dtype == stored.dtype
     return incoming == stored if alike else incoming.astype(object) == stored.astype(object)
 
@@ -81,7 +92,15 @@ def _one_harvest_each(operations: pd.DataFrame) -> pd.DataFrame:
     earlier_cut = (operations["operation"] == HARVEST) & (operations["date"] < last_date)
     operations = operations.assign(operation=operations["operation"].mask(earlier_cut, PICKING))
     last_sheet = sheets.groupby([operations["cycle"], operations["operation"]]).transform("max")
-    return operations[~operations["operation"].isin([*STARTS, HARVEST]) | (sheets == last_sheet)]
+    once = operations["operation"].isin([*STARTS, HARVEST])
+    # An older file may still supply the weight that the newest lacks.
+    dates = (
+        operations["date"]
+        .where(sheets == last_sheet)
+        .groupby([operations["cycle"], operations["operation"]])
+        .transform("min")
+    )
+    return operations[~once | (sheets == last_sheet) | (operations["date"] == dates)]
 
 
 def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Series:
@@ -91,11 +110,14 @@ def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Se
     ids = _look_up(rows, stored, [*table.key, _OCCURRENCE])
     if table.name == "operations":
         # What is left is a corrected date if the operation happens once, or if the file retells the whole cycle.
-        retold = rows["cycle"].isin(rows["cycle"][rows["operation"].isin(STARTS)]) & (rows["operation"] != PICKING)
+        retold = rows["cycle"].isin(rows["cycle"][rows["operation"].isin(STARTS)])
         movable = rows[ids.isna() & (retold | rows["operation"].isin([*STARTS, HARVEST, *PLANS]))]
-        key = ["cycle", "operation", "known_on"]
+        # Pickings are many, so only one of the same weight can be the same one on another date.
+        key = ["cycle", "operation", "known_on", _PICKED]
         ranked = [
-            side.sort_values("date").assign(**{_OCCURRENCE: lambda part: part.groupby(key, dropna=False).cumcount()})
+            side.assign(**{_PICKED: side["quantity_kg"].where(side["operation"] == PICKING)})
+            .sort_values("date")
+            .assign(**{_OCCURRENCE: lambda part: part.groupby(key, dropna=False).cumcount()})
             for side in (movable, stored[~stored.index.isin(ids)])
         ]
         ids = ids.fillna(_look_up(ranked[0], ranked[1], [*key, _OCCURRENCE]))

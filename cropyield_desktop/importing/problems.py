@@ -1,6 +1,5 @@
 """What an import cannot settle alone: faulty rows, questions, and the user's answers to them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -15,12 +14,27 @@ ROWS_PER_SHEET = 2**32
 
 @dataclass(frozen=True)
 class Answers:
+    """What a file leaves open. `station`, `plot` and `crop` serve files that name none."""
+
     station: str | None = None
+    plot: str | None = None
+    crop: str | None = None
+    kind: str | None = None
+    month: str | None = None
+    units: str | None = None
     encoding: str | None = None
     date_order: str | None = None
     decimal: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
     """From a header, or a position counted from 1, to a meaning with an optional unit, such as `rainfall (inch)`."""
+
+
+@dataclass(frozen=True)
+class Permissions:
+    skip_faulty: bool = False
+    accept_yields: bool = False
+    overwrite: bool = False
+    """Whether the files may replace what was corrected in the app."""
 
 
 class Question(Refusal):
@@ -45,8 +59,3 @@ def faults_in(rows: pd.DataFrame, column: str, reason: str) -> list[Fault]:
     values = rows[column].dt.date if rows[column].dtype.kind == "M" else rows[column]
     texts = values.astype(object).where(values.notna(), "")
     return [Fault(origin, column, str(text), reason) for origin, text in zip(rows[ORIGIN], texts, strict=True)]
-
-
-class FaultyRows(Refusal):
-    def __init__(self, lines: Sequence[str]) -> None:
-        super().__init__("\n".join([_("Nothing was imported. Mend these and import again:"), *lines]))

@@ -32,6 +32,8 @@ class Sheet:
     """Text, indexed by the row numbers that a spreadsheet shows. Columns count from 0."""
     tab: str | None = None
     delimiter: str | None = None
+    station: str | None = None
+    """Where the file names it outside the table."""
 
     @property
     def name(self) -> str:
@@ -39,18 +41,15 @@ class Sheet:
 
 
 def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
-    try:
-        if path.stat().st_size > MAX_FILE_MB * 1e6:
-            raise Refusal(_("It is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_MB))
-        if path.suffix.lower() in WORKBOOK_SUFFIXES:
-            return _workbook_sheets(path)
-        return [text_sheet(path, read_text(path, encoding))]
-    except OSError as error:
-        raise Refusal(_("It cannot be read: {cause}.", cause=error.strerror or error)) from error
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return _workbook_sheets(path, _content(path))
+    return [text_sheet(path, read_text(path, encoding))]
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    match = charset_normalizer.from_path(path, cp_isolation=[encoding] if encoding else list(ENCODINGS)).best()
+    match = charset_normalizer.from_bytes(
+        _content(path), cp_isolation=[encoding] if encoding else list(ENCODINGS)
+    ).best()
     if match is None:
         raise Refusal(_("It is not text in UTF-8, UTF-16, Big5 or Windows-1252. Save it as CSV UTF-8."))
     return str(match)
@@ -84,6 +83,15 @@ def text_sheet(path: Path, text: str) -> Sheet:
     return Sheet(path, cells.set_axis(cells.index + 1), delimiter=delimiter)
 
 
+def _content(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_MB * 1e6:
+            raise Refusal(_("It is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_MB))
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal(_("It cannot be read: {cause}.", cause=error.strerror or error)) from error
+
+
 def _delimiter(sample: str) -> str:
     def evenness(delimiter: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in csv.reader(sample.splitlines(), delimiter=delimiter) if len(row) > 1)
@@ -92,14 +100,14 @@ def _delimiter(sample: str) -> str:
     return max("\t;,|", key=evenness)
 
 
-def _workbook_sheets(path: Path) -> list[Sheet]:
+def _workbook_sheets(path: Path, content: bytes) -> list[Sheet]:
     sheets = []
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
+        if zipfile.is_zipfile(io.BytesIO(content)):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MB * 1e6:
                     raise Refusal(_("It unpacks to more than the limit of {limit} MB.", limit=MAX_UNPACKED_MB))
-        with python_calamine.CalamineWorkbook.from_path(path) as workbook:
+        with python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             for tab in workbook.sheet_names:
                 sheet = workbook.get_sheet_by_name(tab, load_merged_cells=path.suffix.lower() != ".ods")
                 _check_size(sheet.total_height, sheet.total_width)

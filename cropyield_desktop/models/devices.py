@@ -6,7 +6,7 @@ from functools import cache
 
 from cropyield_desktop.jobs import Job
 from cropyield_desktop.messages import _
-from cropyield_desktop.models.registry import ModelInfo
+from cropyield_desktop.models.loading import ModelInfo
 
 DEVICES = ("auto", "cpu", "cuda")
 

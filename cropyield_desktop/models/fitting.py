@@ -1,7 +1,8 @@
 """Fitting models and asking them for yields, on whichever device or process suits the work."""
 
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -11,13 +12,18 @@ import numpy as np
 from cropyield_desktop.jobs import UNWATCHED, Job
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.models.devices import choose_device
-from cropyield_desktop.models.registry import BASELINE_MODEL, ModelInfo
-from cropyield_desktop.models.workers import Workers
+from cropyield_desktop.models.loading import ModelInfo
+from cropyield_desktop.models.registry import BASELINE_MODEL
+from cropyield_desktop.models.workers import Workers, resident_worker
 from cropyield_desktop.plugin import Model, Samples, Training
 from cropyield_desktop.samples.encoding import Encoding
 
 T = TypeVar("T")
 Rows = tuple[Samples, np.ndarray]
+# How long an added plugin may go without reporting before it counts as hung.
+SILENCE_LIMIT_S = 300.0
+_KEPT_IN_WORKER = 8
+_in_worker: dict[str, "Fitted"] = {}
 
 
 class ModelFailed(Refusal):
@@ -59,6 +65,7 @@ class Fitted:
     losses: list[dict[str, float]] = field(default_factory=list)
     device: str = "cpu"
     _model: Model | None = None
+    _identity: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def predict(self, samples: Samples, job: Job = UNWATCHED) -> np.ndarray:
         return self._ask(_checked_prediction, samples, job)
@@ -72,6 +79,22 @@ class Fitted:
 
     def _ask(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
         job.check()
+        if not self.recipe.model.added:
+            return self._answer(question, samples, job)
+        with _watching(self.recipe.model), resident_worker(job) as worker:
+            return worker.run(
+                [partial(self._answer_in_worker, question, samples)],
+                replace(job, on_progress=UNWATCHED.on_progress, on_losses=UNWATCHED.on_losses),
+                SILENCE_LIMIT_S,
+            )[0]
+
+    def _answer_in_worker(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
+        # The first copy to arrive stays, so that the model is loaded or refitted only once.
+        while len(_in_worker) > _KEPT_IN_WORKER:
+            del _in_worker[next(iter(_in_worker))]
+        return _in_worker.setdefault(self._identity, self)._answer(question, samples, job)
+
+    def _answer(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
         with _blaming(self.recipe.model):
             return question(self._loaded(job), self.encoding.apply(samples))
 
@@ -91,42 +114,48 @@ def fit_all(tasks: Sequence[Task], device: str, job: Job, workers: Workers | Non
     fitted: dict[Task, Fitted] = {}
     on_gpu: dict[object, list[Task]] = {}
     for task in tasks:
-        if choose_device(device, task.recipe.model, len(task.rows[1]), job) == "cuda":
+        if not task.recipe.model.added and choose_device(device, task.recipe.model, len(task.rows[1]), job) == "cuda":
             on_gpu.setdefault(
                 (task.recipe.model.name, repr(task.recipe.settings), id(task.rows[0]), id(task.held_out)), []
             ).append(task)
     try:
         for seeds in on_gpu.values():
             stage = job.part(len(fitted) / len(tasks), (len(fitted) + len(seeds)) / len(tasks))
-            fitted |= zip(seeds, _fit(seeds, "cuda", stage), strict=True)
+            fitted |= zip(seeds, fit_here(seeds, "cuda", stage), strict=True)
     except ModelFailed as failure:
         job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=failure))
     rest = [task for task in tasks if task not in fitted]
-    calls = [partial(_fit_on_cpu, task) for task in rest]
+    calls = [partial(_fit_alone, task, device if task.recipe.model.added else "cpu") for task in rest]
     job = job.part(len(fitted) / max(1, len(tasks)), 1)
-    if workers:
-        results = workers.run(calls, job)
-    elif sum(task.recipe.model.name != BASELINE_MODEL for task in rest) <= 1:
+    added = [task.recipe.model for task in rest if task.recipe.model.added]
+    if not workers and not added and sum(task.recipe.model.name != BASELINE_MODEL for task in rest) <= 1:
         # Starting a worker takes a second or two, which a single fit cannot win back.
         results = [call(job.step(index, len(calls))) for index, call in enumerate(calls)]
     else:
-        with Workers(len(calls)) as pool:
-            results = pool.run(calls, job)
+        with (
+            _watching((added or [tasks[0].recipe.model])[0]),
+            nullcontext(workers) if workers else Workers(len(calls)) as pool,
+        ):
+            results = pool.run(calls, job, SILENCE_LIMIT_S if added else None)
     fitted |= zip(rest, results, strict=True)
     return [fitted[task] for task in tasks]
 
 
-def _fit_on_cpu(task: Task, job: Job) -> Fitted:
+def _fit_alone(task: Task, device: str, job: Job) -> Fitted:
+    if choose_device(device, task.recipe.model, len(task.rows[1]), job) == "cuda":
+        with suppress(ModelFailed):
+            return fit_here([task], "cuda", job)[0]
+        job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=""))
     try:
-        return _fit([task], "cpu", job)[0]
+        return fit_here([task], "cpu", job)[0]
     except ModelFailed:
         if not (task.may_fail and task.held_out):
             raise
         return Fitted(task.recipe, Encoding({}, {}, []), None, predicted_kg_ha=np.full(len(task.held_out[1]), np.nan))
 
 
-def _fit(tasks: Sequence[Task], device: str, job: Job) -> list[Fitted]:
-    """Tasks that differ only in their seed."""
+def fit_here(tasks: Sequence[Task], device: str, job: Job) -> list[Fitted]:
+    """Tasks that differ only in their seed, on this thread."""
     first, losses = tasks[0], []
 
     def on_losses(step: int, values: dict[str, float]) -> None:
@@ -151,7 +180,7 @@ def _fit(tasks: Sequence[Task], device: str, job: Job) -> list[Fitted]:
             ]
         )
         for model, task in zip(models, tasks, strict=True):
-            state = model.save()
+            state = _checked_state(model)
             fitted = Fitted(
                 task.recipe,
                 encoding,
@@ -178,8 +207,24 @@ def _checked_prediction(model: Model, samples: Samples) -> np.ndarray:
     return np.maximum(predicted, 0)
 
 
+def _checked_state(model: Model) -> dict[str, np.ndarray] | None:
+    saved = model.save()
+    state = None if saved is None else {str(name): np.asarray(values) for name, values in saved.items()}
+    if state and any(values.dtype.hasobject for values in state.values()):
+        raise ValueError(_("its save gave something other than arrays of numbers or text"))
+    return state
+
+
 def _attention(model: Model, samples: Samples) -> np.ndarray | None:
     return model.attention(samples)
+
+
+@contextmanager
+def _watching(model: ModelInfo) -> Iterator[None]:
+    try:
+        yield
+    except ChildProcessError as error:
+        raise ModelFailed(_("The model {name} failed: {cause}", name=model.name, cause=error)) from error
 
 
 @contextmanager

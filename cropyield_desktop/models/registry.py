@@ -1,79 +1,45 @@
-"""Finding models. Built-in ones come through the same hook as anyone's."""
+"""Every model that can be used. Built-in ones come through the same hook as anyone's."""
 
-import importlib
-import pkgutil
-from dataclasses import dataclass
-from functools import cache
+import pandas as pd
 
-import pluggy
-
-from cropyield_desktop import plugin
+from cropyield_desktop.jobs import Job
 from cropyield_desktop.messages import Refusal, _, listed
-from cropyield_desktop.plugin import Kind, Model, Setting
+from cropyield_desktop.models.added import added_plugins, built_in_models
+from cropyield_desktop.models.loading import ModelInfo
+from cropyield_desktop.plugin import Kind
 
 DEFAULT_MODEL, BASELINE_MODEL = "auto", "average"
-_BUILT_IN_PACKAGE = "cropyield_plugins"
 
 
-@dataclass(frozen=True)
-class ModelInfo:
-    """What the product needs to know of a model, as plain data that can be sent to a worker."""
-
-    name: str
-    version: str
-    summary: str
-    kinds: tuple[Kind, ...]
-    settings: tuple[Setting, ...]
-    gpu_from_rows: int | None
-    validates_itself: bool
-    source: str
-    """The module that registers it."""
-
-    def model_class(self) -> type[Model]:
-        return next(model for model in registered_by(self.source) if model.name == self.name)
-
-
-@cache
-def registered_by(source: str) -> list[type[Model]]:
-    manager = pluggy.PluginManager("cropyield")
-    manager.add_hookspecs(plugin)
-    manager.register(importlib.import_module(source))
-    models: list[type[Model]] = []
-    manager.hook.register_models(register=models.append)
-    return models
-
-
-def describe(source: str) -> list[ModelInfo]:
-    return [
-        ModelInfo(
-            model.name,
-            str(model.version),
-            " ".join((model.__doc__ or "").split("\n\n")[0].split()),
-            tuple(model.kinds),
-            tuple(model.settings),
-            model.gpu_from_rows,
-            model.validates_itself,
-            source,
-        )
-        for model in registered_by(source)
-    ]
-
-
-@cache
-def built_in_models() -> dict[str, ModelInfo]:
-    modules = pkgutil.iter_modules(importlib.import_module(_BUILT_IN_PACKAGE).__path__)
-    sources = [f"{_BUILT_IN_PACKAGE}.{module.name}" for module in modules if not module.name.startswith("_")]
-    return {info.name: info for source in sources for info in describe(source)}
-
-
-def available_models(kind: Kind) -> dict[str, ModelInfo]:
-    return {name: info for name, info in built_in_models().items() if kind in info.kinds}
+def available_models(kind: Kind, *, look: bool = False) -> dict[str, ModelInfo]:
+    """`look` also takes in plugins that are new or changed, which means starting a process."""
+    added = {model.name: model for each in added_plugins(look=look) if each.usable for model in each.models}
+    return {name: info for name, info in (built_in_models() | added).items() if kind in info.kinds}
 
 
 def find_model(name: str, kind: Kind) -> ModelInfo:
-    models = available_models(kind)
-    if name not in models:
-        raise Refusal(
-            _("There is no model named {name} for this. Choose from {names}.", name=name, names=listed(models, 30))
+    if name in built_in_models() and kind in built_in_models()[name].kinds:
+        return built_in_models()[name]
+    if name in (models := available_models(kind, look=True)):
+        return models[name]
+    aside = [f"{each.name}: {each.state}" for each in added_plugins() if not each.usable]
+    raise Refusal(
+        "\n".join(
+            [
+                _("There is no model named {name} for this. Choose from {names}.", name=name, names=listed(models, 30)),
+                *aside,
+            ]
         )
-    return models[name]
+    )
+
+
+def plugin_table(job: Job) -> pd.DataFrame:
+    rows = [
+        (name, _("built in"), " ".join(info.kinds), _("ready"), info.summary)
+        for name, info in built_in_models().items()
+    ]
+    for each in added_plugins(look=True, job=job):
+        rows += [(model.name, each.name, " ".join(model.kinds), each.state, model.summary) for model in each.models]
+        if each.reads_weather or not each.models:
+            rows.append(("", each.name, "weather" * each.reads_weather, each.state, ""))
+    return pd.DataFrame(rows, columns=["model", "plugin", "serves", "status", "note"])

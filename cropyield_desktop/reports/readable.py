@@ -8,7 +8,19 @@ from cropyield_desktop.labels import label
 from cropyield_desktop.units import in_office_units, unit_of
 
 # Columns whose values are the product's own words. All other text is the user's.
-WORDED_COLUMNS = ("operation", "stage", "outcome", "known", "table", "variable", "inputs", "winsorized", "case")
+WORDED_COLUMNS = (
+    "operation",
+    "stage",
+    "outcome",
+    "known",
+    "table",
+    "variable",
+    "inputs",
+    "winsorized",
+    "case",
+    "reason",
+    "state",
+)
 _UNGROUPED = ("year", "row", "latitude", "longitude")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.store.facts import with_weighed_yields
 from cropyield_desktop.store.records import Records
 from cropyield_desktop.store.tables import TABLES
 
@@ -31,6 +32,12 @@ def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
         write_table(table, folder / f"{name}.csv")
 
 
+def write_numbered(tables: list[pd.DataFrame], path: Path) -> None:
+    """The first table to the path, and any others beside it."""
+    for number, table in enumerate(tables, 1):
+        write_table(table, path if number == 1 else path.with_stem(f"{path.stem}-{number}"))
+
+
 def export_records(records: Records, folder: Path, suffix: str = ".csv") -> list[Path]:
     """Write each table in use. An emptied table's file is rewritten too, or it would bring old rows back."""
     written = []
@@ -38,7 +45,8 @@ def export_records(records: Records, folder: Path, suffix: str = ".csv") -> list
         path = folder / f"{name}{suffix}"
         if len(records[name]) or path.exists():
             order = ["cycle", "date", "operation", "known_on"] if name == "operations" else list(table.key)
-            write_table(records[name].sort_values(order, kind="stable"), path)
+            rows = with_weighed_yields(records) if name == "cycles" else records[name]
+            write_table(rows.sort_values(order, kind="stable"), path)
             written.append(path)
     return written
 

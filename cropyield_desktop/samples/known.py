@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.samples.attributes import known_before_harvest
 from cropyield_desktop.samples.weather import DailyWeather, daily_weather
+from cropyield_desktop.store.facts import cycle_facts
 from cropyield_desktop.store.records import Records
-from cropyield_desktop.store.tables import CUTS, HARVEST, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
+from cropyield_desktop.store.tables import HARVEST, PLANS
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,43 +68,3 @@ def known_on(records: Records, as_of: pd.Timestamp) -> Known:
     facts = cycle_facts(known)
     facts = facts[facts["cycle"].isin(operations["cycle"].unique())]
     return Known(as_of, known, facts, known_before_harvest(records, facts, everything))
-
-
-def cycle_facts(records: Records) -> pd.DataFrame:
-    """A row for each cycle: where and when it grew, what was cut, its yield, and `closed_on`, when that was known."""
-    cycles, operations = records.cycles, records.operations
-    cycle_ids = operations["cycle"].map(pd.Series(cycles.index, cycles["cycle"]))
-
-    def grouped(names: tuple[str, ...], column: str = "date") -> "pd.api.typing.SeriesGroupBy":
-        chosen = operations["operation"].isin(names)
-        return operations[column][chosen].groupby(cycle_ids[chosen])
-
-    def latest_plan(name: str) -> pd.Series:
-        plans = operations[operations["operation"] == name].sort_values(["known_on", "date"], na_position="first")
-        return plans["date"].groupby(cycle_ids[plans.index]).last()
-
-    plots = records.plots.set_index("plot")
-    station = cycles["station"].fillna(cycles["plot"].map(plots["station"]).astype("str"))
-    area_ha = cycles["area_ha"].fillna(cycles["plot"].map(plots["area_ha"]))
-    done, weights = ~operations["operation"].isin(PLANS), grouped(CUTS, "quantity_kg")
-    facts = cycles[["cycle", "plot", "crop", "weighed_on"]].assign(
-        station=station.fillna(""),
-        area_ha=area_ha.where(area_ha > 0),
-        outcome=cycles["outcome"].fillna("harvested"),
-        sown=grouped(STARTS).min(),
-        harvest=grouped((HARVEST,)).max(),
-        planned_sowing=latest_plan(PLANNED_SOWING),
-        planned_harvest=latest_plan(PLANNED_HARVEST),
-        last_operation=operations["date"][done].groupby(cycle_ids[done]).max(),
-        weighed_kg=weights.sum().reindex(cycles.index, fill_value=0.0),
-    )
-    all_weighed = (weights.count() == weights.size()).reindex(cycles.index, fill_value=False) & facts["harvest"].notna()
-    from_weights = facts["weighed_kg"] / facts["area_ha"]
-    # A failed crop gave whatever was picked before it failed, which is usually nothing.
-    failed = from_weights.mask(facts["weighed_kg"] == 0, 0.0).where(facts["outcome"] == "failed")
-    facts["yield_kg_ha"] = from_weights.where(all_weighed).fillna(cycles["yield_kg_ha"]).fillna(failed)
-    closed = facts["yield_kg_ha"].notna() | all_weighed | (facts["outcome"] != "harvested")
-    ended = facts["weighed_on"].fillna(facts["harvest"]).fillna(facts["last_operation"])
-    # A plan that was given up before anything was done has no date of its own.
-    ended = ended.fillna(facts["planned_sowing"].where(facts["outcome"] != "abandoned", np.datetime64("1900-01-01")))
-    return facts.assign(closed_on=ended.where(closed))

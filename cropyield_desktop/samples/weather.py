@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.samples.neighbours import nearby_stations
+from cropyield_desktop.samples.quality import impossible, suspect_values
 from cropyield_desktop.store.records import Records
 from cropyield_desktop.store.tables import WEATHER_VARIABLES
 
@@ -36,6 +37,8 @@ class DailyWeather:
     """Station × day × variable."""
     sources: np.ndarray
     """The `Source` of each value."""
+    suspects: np.ndarray
+    """Station × day × `WEATHER_VARIABLES`: the `quality` marks of the observations that were left out."""
     normals: np.ndarray
     """Station × day of the year × variable."""
     nearby: list[list[int]]
@@ -86,6 +89,23 @@ def daily_weather(records: Records, cycles: pd.DataFrame, as_of: pd.Timestamp) -
     forecasts[tuple(newest.index.get_level_values(level).astype(int) for level in (0, 1))] = newest.to_numpy()
     observed = inside & ~is_forecast.to_numpy()
     values[tuple(places.to_numpy()[observed].T)] = rows[list(WEATHER_VARIABLES)].to_numpy()[observed]
+    dates = pd.DatetimeIndex(dates_of(np.arange(first_day, last_day + 1)))
+    months = np.asarray(dates.month - 1 + (dates.day - 1) / 31)
+    suspects = suspect_values(values, months)
+    accepted = records.accepted_weather
+    cells = np.array(
+        [
+            stations.get_indexer(accepted["station"]),
+            day_numbers(accepted["date"]) - first_day,
+            pd.Index(WEATHER_VARIABLES).get_indexer(accepted["variable"]),
+        ],
+        int,
+    )
+    there = (cells >= 0).all(axis=0) & (cells[1] < values.shape[1])
+    # What was accepted is one value. If a later import replaces it, the new one is judged afresh.
+    suspects[*cells[:, there]] *= values[*cells[:, there]] != accepted["accepted_value"].to_numpy()[there]
+    values[suspects > 0] = np.nan
+    forecasts[suspect_values(forecasts, months, [impossible]) > 0] = np.nan
     values, forecasts = _with_stand_ins(values), _with_stand_ins(forecasts)
     present = ~np.isnan(values).all(axis=(0, 1))
     present[WEATHER_VARIABLES.index("sea_level_pressure_hpa")] = False
@@ -113,7 +133,7 @@ def daily_weather(records: Records, cycles: pd.DataFrame, as_of: pd.Timestamp) -
     normals = _normals(filled, year_days)
     fill(Source.FORECAST, forecasts)
     fill(Source.NORMAL, normals[:, year_days])
-    return DailyWeather(int(first_day), stations, variables, filled, sources, normals, nearby)
+    return DailyWeather(int(first_day), stations, variables, filled, sources, suspects, normals, nearby)
 
 
 def _with_stand_ins(values: np.ndarray) -> np.ndarray:

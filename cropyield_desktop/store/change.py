@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, product
 
 import pandas as pd
 
@@ -13,6 +13,9 @@ from cropyield_desktop.store.tables import TABLES, Table
 
 # A name is all that these need, so they come into being when first mentioned.
 CREATED_ON_MENTION = ("stations", "crops")
+
+
+NO_CORRECTIONS = pd.DataFrame(columns=["table_name", "row_id", "column_name"])
 
 
 class Change:
@@ -50,6 +53,11 @@ class Change:
             if done % 10_000 == 0:
                 job.report(done / len(rows))
             self._connection.execute(statement, (*row, row_id))
+
+    def mark_corrected(self, table_name: str, ids: Iterable[int], columns: Iterable[str]) -> None:
+        """Note that a person set these cells, so that an old file cannot quietly put its values back."""
+        cells = ((table_name, int(row_id), name) for row_id, name in product(ids, columns))
+        self._connection.executemany("INSERT OR IGNORE INTO corrections VALUES (NULL, ?, ?, ?)", cells)
 
     def delete(self, table_name: str, ids: Iterable[int]) -> None:
         statement = f"DELETE FROM {TABLES[table_name].name} WHERE id = ?"

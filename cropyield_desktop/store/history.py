@@ -14,6 +14,7 @@ from datetime import datetime
 from cropyield_desktop.store.tables import TABLES
 
 STEPS_KEPT = 100
+_LOGGED = (*TABLES, "corrections")
 
 
 @contextmanager
@@ -44,7 +45,7 @@ def reverse(connection: sqlite3.Connection, change_id: int) -> None:
     tables = dict(connection.execute(query, (change_id,)))
     scratch_id = 0
     with _copying_rows(connection, scratch_id, restoring=True):
-        for table in TABLES.keys() & tables:
+        for table in tables.keys() & _LOGGED:
             logged = f"FROM change_rows WHERE change_id = {change_id} AND table_name = '{table}'"
             connection.execute(f"DELETE FROM {table} WHERE id > ? OR id IN (SELECT row_id {logged})", (tables[table],))
             slots = ", ".join(f"value_{position}" for position in range(len(_columns(connection, table))))
@@ -62,7 +63,7 @@ def mark_changed(connection: sqlite3.Connection, table: str) -> None:
 
 @contextmanager
 def _copying_rows(connection: sqlite3.Connection, change_id: int, restoring: bool = False) -> Iterator[list[str]]:
-    last_ids = {table: _last_id(connection, table) for table in TABLES}
+    last_ids = {table: _last_id(connection, table) for table in _LOGGED}
     for table, last_id in last_ids.items():
         columns = _columns(connection, table)
         slots = ", ".join(f"value_{position}" for position in range(len(columns)))

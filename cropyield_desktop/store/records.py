@@ -18,6 +18,8 @@ class Records:
     operations: pd.DataFrame
     damage: pd.DataFrame
     weather: pd.DataFrame
+    accepted_weather: pd.DataFrame
+    aliases: pd.DataFrame
     contracts: pd.DataFrame
     attributes: pd.DataFrame
     yields: pd.DataFrame
@@ -27,6 +29,10 @@ class Records:
     def of(cls, **frames: pd.DataFrame) -> "Records":
         """Records from some of their tables, the rest being empty."""
         return cls(**{name: conform(frames.get(name, pd.DataFrame()), table) for name, table in TABLES.items()})
+
+    def same_as(self, other: "Records") -> bool:
+        """True if no table was read anew between the two, or has rows in neither."""
+        return all(self[name] is other[name] or (self[name].empty and other[name].empty) for name in TABLES)
 
     def __getitem__(self, table: str) -> pd.DataFrame:
         return getattr(self, table)

@@ -40,6 +40,13 @@ def m001_workspace(db: Database) -> None:
             temperature_c REAL, temperature_min_c REAL, temperature_max_c REAL, rainfall_mm REAL, humidity_pct REAL,
             radiation_mj_m2 REAL, wind_speed_m_s REAL, pressure_hpa REAL, sea_level_pressure_hpa REAL, known_on TEXT);
         CREATE UNIQUE INDEX weather_by_day ON weather (station_id, date, ifnull(known_on, ''));
+        CREATE TABLE accepted_weather (
+            {key}, station_id INTEGER NOT NULL REFERENCES stations ON DELETE CASCADE, date TEXT NOT NULL,
+            variable TEXT NOT NULL, accepted_value REAL NOT NULL, UNIQUE (station_id, date, variable));
+        CREATE TABLE aliases (
+            {key}, alias TEXT NOT NULL, station_id INTEGER REFERENCES stations ON DELETE CASCADE,
+            crop_id INTEGER REFERENCES crops ON DELETE CASCADE, plot_id INTEGER REFERENCES plots ON DELETE CASCADE,
+            cycle_id INTEGER REFERENCES cycles ON DELETE CASCADE);
         CREATE TABLE contracts (
             {key}, buyer TEXT NOT NULL, crop_id INTEGER NOT NULL REFERENCES crops ON DELETE CASCADE,
             week_start TEXT NOT NULL, quantity_kg REAL NOT NULL, until TEXT, known_on TEXT);
@@ -52,6 +59,9 @@ def m001_workspace(db: Database) -> None:
             {key}, region TEXT NOT NULL, year INTEGER NOT NULL, month INTEGER NOT NULL, attributes TEXT,
             UNIQUE (region, year, month));
 
+        CREATE TABLE corrections (
+            {key}, table_name TEXT NOT NULL, row_id INTEGER NOT NULL, column_name TEXT NOT NULL,
+            UNIQUE (table_name, row_id, column_name));
         CREATE TABLE changes ({key}, label TEXT NOT NULL, made_at TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0);
         CREATE TABLE change_tables (
             change_id INTEGER NOT NULL, table_name TEXT NOT NULL, added_after INTEGER NOT NULL,

@@ -8,6 +8,8 @@ SOWING, HARVEST, PICKING = "sowing", "harvest", "picking"
 STARTS = (SOWING, "transplanting")
 CUTS = (PICKING, HARVEST)
 PLANNED_SOWING, PLANNED_HARVEST = PLANS = ("planned_sowing", "planned_harvest")
+# The things that other tables refer to by name, and the table of each.
+NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle": "cycles"}
 OUTCOMES = ("harvested", "failed", "abandoned")
 WEATHER_VARIABLES = (
     "temperature_c",
@@ -138,6 +140,23 @@ TABLES = {
             (_name("station", "stations"), _DATE, *(Column(name, "number") for name in WEATHER_VARIABLES), _KNOWN_ON),
             ("station", "date", "known_on"),
             ("station", "date"),
+        ),
+        Table(
+            "accepted_weather",
+            (
+                _name("station", "stations"),
+                _DATE,
+                Column("variable", required=True, choices=WEATHER_VARIABLES),
+                Column("accepted_value", "number", required=True),
+            ),
+            ("station", "date", "variable"),
+            ("station", "date", "variable", "accepted_value"),
+        ),
+        Table(
+            "aliases",
+            (_name("alias"), *(Column(name, refers_to=table) for name, table in NAMED_TABLES.items())),
+            ("alias", *NAMED_TABLES),
+            ("alias", *NAMED_TABLES),
         ),
         Table(
             "contracts",

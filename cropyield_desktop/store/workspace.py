@@ -12,7 +12,7 @@ import pandas as pd
 
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.store import history
-from cropyield_desktop.store.change import Change
+from cropyield_desktop.store.change import NO_CORRECTIONS, Change
 from cropyield_desktop.store.connection import connect, migrate, pending_migrations, transaction
 from cropyield_desktop.store.frames import names_by_id, read_table
 from cropyield_desktop.store.records import Records
@@ -38,6 +38,11 @@ class Workspace:
             for name, table in TABLES.items():
                 self._refresh(connection, name, revisions, [c.refers_to for c in table.columns if c.refers_to])
             return Records(**{name: frame for name, (_stamp, frame) in self._frames.items()})
+
+    def corrections(self) -> pd.DataFrame:
+        """The cells that were edited in the app."""
+        with connect(self.path) as connection:
+            return pd.DataFrame(connection.execute("SELECT * FROM corrections"), columns=["id", *NO_CORRECTIONS])
 
     def revisions(self, wait_s: float | None = None) -> dict[str, str]:
         """A token for each table, which differs after any program has changed that table."""

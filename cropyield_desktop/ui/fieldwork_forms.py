@@ -9,7 +9,7 @@ from cropyield_desktop.editing import fieldwork
 from cropyield_desktop.editing.rows import write_checked
 from cropyield_desktop.labels import label
 from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.samples.known import cycle_facts
+from cropyield_desktop.store.facts import cycle_facts
 from cropyield_desktop.store.tables import CUTS, OUTCOMES, PLANNED_HARVEST, PLANS, STARTS
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.forms import Form, Ticks, number_field, open_choice

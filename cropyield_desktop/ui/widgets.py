@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import QDate, QSignalBlocker, QStandardPaths, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -80,18 +81,22 @@ class Choice(QComboBox):
     ) -> None:
         super().__init__()
         self._shown = shown
-        self._options: list[Any] = []
+        self.options: list[Any] = []
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaximumWidth(320)
         self.offer(options)
         if on_change:
             self.currentIndexChanged.connect(lambda: on_change())
 
-    def offer(self, options: Iterable[Any], chosen: Any = None) -> None:
-        options, chosen = list(options), self.value if chosen is None else chosen
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling past a list must not change what was chosen in it.
+        event.ignore()
+
+    def offer(self, options: Iterable[Any], chosen: Any = None, *, keep: bool = True) -> None:
+        options, chosen = list(options), self.value if chosen is None and keep else chosen
         with QSignalBlocker(self):
-            if options != self._options:
-                self._options = options
+            if options != self.options:
+                self.options = options
                 self.clear()
                 self.addItems([self._shown(option) for option in options])
             self.setCurrentIndex(options.index(chosen) if chosen in options else 0)
@@ -101,11 +106,11 @@ class Choice(QComboBox):
         if self.isEditable() and self.findText(self.currentText()) < 0:
             return self.currentText().strip()
         index = self.findText(self.currentText()) if self.isEditable() else self.currentIndex()
-        return self._options[index] if self._options else None
+        return self.options[index] if self.options else None
 
     @value.setter
     def value(self, chosen: Any) -> None:
-        self.setCurrentIndex(self._options.index(chosen))
+        self.setCurrentIndex(self.options.index(chosen))
 
 
 class DateField(QDateEdit):

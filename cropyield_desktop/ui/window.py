@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStatusBar
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStatusBar
 
 from cropyield_desktop.home import home_folder, read_preferences, save_preference
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.reports.tables import export_records
+from cropyield_desktop.reports.templates import write_templates
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.import_dialog import ImportDialog
 from cropyield_desktop.ui.job_bar import JobBar
@@ -106,6 +107,17 @@ class Window(QMainWindow):
             self.new_workspace()
         return ImportDialog(self, self.session, paths) if self.session else None
 
+    def import_clipboard(self) -> ImportDialog | None:
+        if not QApplication.clipboard().text().strip():
+            raise Refusal(_("Copy a table with its headers in your spreadsheet first."))
+        pasted = home_folder("pasted") / "pasted.tsv"
+        pasted.write_text(QApplication.clipboard().text(), "utf-8-sig")
+        return self.import_paths([pasted])
+
+    def save_templates(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, _("Save blank Excel templates")):
+            self.note(_("Wrote {count} tables to {folder}.", count=len(write_templates(Path(folder))), folder=folder))
+
     def export(self, suffix: str) -> None:
         if (session := self.session) and (folder := QFileDialog.getExistingDirectory(self, _("Export all records"))):
             session.runner.start(
@@ -163,6 +175,8 @@ class Window(QMainWindow):
         file.addSeparator()
         add(file, _("Import files…"), self.choose_files, "Ctrl+I", always=True)
         add(file, _("Import a folder…"), self.choose_folder, always=True)
+        add(file, _("Import what was copied"), self.import_clipboard, "Ctrl+Shift+V", always=True)
+        add(file, _("Save blank Excel templates…"), self.save_templates, always=True)
         add(file, _("Export all records as CSV…"), partial(self.export, ".csv"))
         add(file, _("Export all records for Excel…"), partial(self.export, ".xlsx"))
         file.addSeparator()

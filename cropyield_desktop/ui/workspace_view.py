@@ -14,6 +14,7 @@ from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.pages.records import RecordsPage
 from cropyield_desktop.ui.pages.regions import RegionsPage
 from cropyield_desktop.ui.pages.timeline import TimelinePage
+from cropyield_desktop.ui.pages.weather import WeatherPage
 from cropyield_desktop.ui.session import Session, today
 from cropyield_desktop.ui.widgets import DateField, button, column, panel, row, text
 
@@ -27,6 +28,7 @@ class WorkspaceView(QWidget):
             "forecasts": (_("Forecasts"), ForecastsPage),
             "timeline": (_("Timeline"), TimelinePage),
             "records": (_("Records"), RecordsPage),
+            "weather": (_("Weather"), WeatherPage),
             "models": (_("Models"), ModelsPage),
             "regions": (_("Regions"), RegionsPage),
         }

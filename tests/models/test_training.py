@@ -69,9 +69,9 @@ def test_a_gpu_that_fails_falls_back_to_the_cpu_with_a_note(rows, monkeypatch):
             raise fitting.ModelFailed("CUDA out of memory")
         return fit(tasks, device, job)
 
-    fit, notes = fitting._fit, []
+    fit, notes = fitting.fit_here, []
     monkeypatch.setattr(devices, "gpu_problem", lambda: None)
-    monkeypatch.setattr(fitting, "_fit", out_of_memory)
+    monkeypatch.setattr(fitting, "fit_here", out_of_memory)
     (fitted,) = fit_all([Task(recipe("cnn", epochs=1), rows)], "auto", Job(on_note=notes.append))
     assert fitted.device == "cpu"
     assert "out of memory" in notes[0]

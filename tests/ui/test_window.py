@@ -20,6 +20,8 @@ def test_from_the_welcome_page_through_import_and_training_to_charts(window, dem
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / "new.db"), ""))
     press(window, "Import files…")
     settle(window)
+    press(window, "Import")
+    settle(window)
     outlook = visit(window, "outlook")
     assert min(pixels_of(outlook.chart, colour) for colour in (BLUE, GREY, ORANGE)) > 500
     forecasts = visit(window, "forecasts")

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
 from cropyield_desktop.editing.upkeep import delete_rows, going_with, keep_proposals
 from cropyield_desktop.labels import label
 from cropyield_desktop.messages import _
+from cropyield_desktop.store.facts import with_weighed_yields
 from cropyield_desktop.store.tables import TABLES
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.record_table import RecordTable
@@ -73,7 +74,8 @@ class RecordsPage(Page):
         if table.state() == RecordTable.State.EditingState:
             QTimer.singleShot(50, self, self.redraw)
         else:
-            table.show_frame(self.session.workspace.records()[table.name])
+            records = self.session.workspace.records()
+            table.show_frame(with_weighed_yields(records) if table.name == "cycles" else records[table.name])
             self._count()
         return None
 

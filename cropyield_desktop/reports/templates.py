@@ -1,0 +1,29 @@
+"""Blank Excel sheets whose headers the import understands."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from cropyield_desktop.labels import label
+from cropyield_desktop.reports.readable import heading_of
+from cropyield_desktop.reports.tables import write_table
+
+_TEMPLATES = {
+    "ledger": "plot crop area_ha sowing fertilization_1 thinning fertilization_2 harvest quantity_kg",
+    "diary": "date plot crop operation area_ha quantity_kg",
+    "plots": "plot station area_ha latitude longitude",
+    "weather": "station date temperature_c temperature_min_c temperature_max_c rainfall_mm humidity_pct "
+    "radiation_mj_m2 wind_speed_m_s pressure_hpa",
+    "contracts": "buyer crop week_start quantity_kg until",
+    "yields": "region crop year farm yield_kg_ha area_ha irrigated_pct",
+    "monthly_weather": "region year month temperature_c rainfall_mm",
+}
+
+
+def write_templates(folder: Path) -> list[Path]:
+    """A file that is there already may have been filled in, so it is left alone."""
+    paths = {folder / f"{label(name)}.xlsx": names.split() for name, names in _TEMPLATES.items()}
+    for path, names in paths.items():
+        if not path.exists():
+            write_table(pd.DataFrame(columns=[heading_of(name) for name in names]), path)
+    return list(paths)

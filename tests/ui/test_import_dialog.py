@@ -1,0 +1,54 @@
+from PySide6.QtWidgets import QApplication
+
+from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.ui.theme import BLUE, RED
+from tests.helpers import load, write_files
+from tests.ui.driving import pixels_of, press, settle, visit
+
+
+def test_questions_are_answered_in_the_dialog_before_anything_is_written(window, empty, tmp_path):
+    window.open_workspace(empty.path)
+    QApplication.clipboard().setText("Field\tCrop\tSize\tSown\nA\tkale\t5000\t01/03/2024\nB\tkale\tbig\t02/03/2024")
+    dialog = window.import_clipboard()
+    settle(window)
+    assert "Size states no unit" in dialog.panel.question.text()
+    dialog.panel.columns.cellWidget(2, 3).value = "m²"
+    settle(window)
+    assert "could be 2024-03-01 or 2024-01-03" in dialog.panel.question.text()
+    dialog.panel.choices["date_order"].value = "dmy"
+    settle(window)
+    assert list(dialog.panel.rows.frame_model.frame["state"]) == ["new", "faulty"]
+    assert not dialog.import_button.isEnabled()
+    assert empty.records().plots.empty
+    dialog.skip_faulty.click()
+    settle(window)
+    press(dialog, "Import")
+    settle(window)
+    records = Workspace(empty.path).records()
+    assert (list(records.plots["area_ha"]), list(records.operations["date"].dt.month)) == ([0.5], [3])
+
+
+def test_one_station_serves_a_folder_of_files_that_name_none(window, empty, tmp_path):
+    write_files(tmp_path / "folder", a="date,rainfall_mm\n2024-01-01,1", b="date,rainfall_mm\n2024-01-02,2")
+    window.open_workspace(empty.path)
+    dialog = window.import_paths([tmp_path / "folder"])
+    settle(window)
+    dialog.panel.texts["station"].setText("Here")
+    dialog.panel.texts["station"].editingFinished.emit()
+    settle(window)
+    press(dialog, "Import")
+    settle(window)
+    assert list(empty.records().weather["station"]) == ["Here", "Here"]
+
+
+def test_the_weather_page_shows_a_suspect_value_until_it_is_accepted(opened, demo):
+    load(demo, weather="station,date,temperature_c\nYunlin (simulated),2025-10-01,-20")
+    opened.session.refresh()
+    page = visit(opened, "weather")
+    assert pixels_of(page.chart, BLUE) > 1000
+    assert pixels_of(page.chart, RED) > 20
+    assert "P0" in page.suspects.frame_model.frame["cycles_touched"].item()
+    page.suspects.selectRow(0)
+    press(page, "Accept selected")
+    settle(opened)
+    assert pixels_of(page.chart, RED) == 0
