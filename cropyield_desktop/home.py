@@ -1,12 +1,18 @@
 """The user's own folder: settings, installed plugins, logs and automatic backups."""
 
 import json
+import locale
 import os
+import re
+import sys
 from pathlib import Path
 
 import platformdirs
 
 SAFE_MODE_VARIABLE = "CROPYIELD_SAFE_MODE"
+TORCH_VERSION = "2.13.0"
+# Named for what it fits, so that an upgrade to another torch or Python passes over it.
+GPU_PREFERENCE = f"gpu {TORCH_VERSION} {sys.version_info.major}.{sys.version_info.minor}"
 
 
 def home_folder(*parts: str) -> Path:
@@ -26,4 +32,21 @@ def read_preferences() -> dict[str, str]:
 
 
 def save_preference(name: str, value: str) -> None:
-    (home_folder() / "preferences.json").write_text(json.dumps(read_preferences() | {name: value}))
+    draft = home_folder() / f"preferences-{os.getpid()}.part"
+    draft.write_text(json.dumps(read_preferences() | {name: value}))
+    draft.replace(home_folder() / "preferences.json")
+
+
+def gpu_folder() -> Path | None:
+    """Where the torch that was added for a GPU lies. Safe mode goes without it."""
+    name = not os.environ.get(SAFE_MODE_VARIABLE) and read_preferences().get(GPU_PREFERENCE)
+    return home_folder("gpu") / name if name else None
+
+
+def preferred_language() -> str:
+    """The user's choice, else the system's language."""
+    system = f"{locale.getlocale()[0]} {os.environ.get('LANG')}"
+    traditional = re.search(r"zh_(TW|HK|MO)|Chinese.*(Traditional|Taiwan|Hong Kong)", system)
+    return (
+        os.environ.get("CROPYIELD_LANGUAGE") or read_preferences().get("language") or ("zh_TW" if traditional else "en")
+    )

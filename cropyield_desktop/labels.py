@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from cropyield_desktop.messages import _
+from cropyield_desktop.messages import _, language
 
 
 def label(name: str) -> str:
@@ -15,8 +15,12 @@ def label(name: str) -> str:
     return labels.get(name, name)
 
 
-@cache
 def _labels() -> dict[str, str]:
+    return _labels_in(language())
+
+
+@cache
+def _labels_in(_language: str) -> dict[str, str]:
     return {
         # Operations
         "sowing": _("Sowing"), "transplanting": _("Transplanting"), "fertilization": _("Fertilization"),
@@ -72,6 +76,7 @@ def _labels() -> dict[str, str]:
         "cycles_touched": _("Cycles touched"), "outage": _("Outage written as zeros"), "impossible": _("Impossible"),
         "spike": _("Spike"), "contradiction": _("Temperatures contradict"), "dark_sensor": _("Sensor dark"),
         "brighter_than_clear_sky": _("Brighter than a clear sky"), "stuck": _("Stuck sensor"),
+        "plugin": _("Plugin"), "plugins": _("Plugins"), "serves": _("Serves"), "status": _("State"),
         # Regions
         "recent_mean_kg_ha": _("Five-year average (kg/ha)"), "trend_kg_ha": _("Trend (kg/ha)"), "count": _("Count"),
         "residual_mean": _("Mean (kg/ha)"), "residual_variance": _("Variance (kg/ha)²"),

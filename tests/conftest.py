@@ -6,10 +6,13 @@ import pytest
 from hypothesis import settings
 
 from cropyield_desktop.demo.cooperative import create_demo
+from cropyield_desktop.messages import choose_language
+from cropyield_desktop.models.workers import dismiss_resident_worker
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.units import choose_units
 from tests.helpers import TODAY, forecast
 
+os.environ["CROPYIELD_LANGUAGE"] = "en"
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -25,6 +28,8 @@ def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("CROPYIELD_HOME", str(tmp_path / "home"))
     yield
     choose_units()
+    choose_language("en")
+    dismiss_resident_worker()
     assert [thread.name for thread in threading.enumerate() if thread.name.startswith("job ")] == []
 
 

@@ -56,11 +56,13 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_workspace(path: Path) -> "Workspace":
+    from cropyield_desktop.store.backups import back_up_if_due
     from cropyield_desktop.store.workspace import Workspace
 
     workspace = Workspace(path)
     if workspace.simulated:
         note(_("This workspace is simulated."))
+    back_up_if_due(workspace, Job(on_note=note))
     return workspace
 
 

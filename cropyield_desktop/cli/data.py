@@ -63,6 +63,8 @@ def import_(path: Path, sources: tuple[Path, ...], faulty_out: Path | None, out:
     if faulty_out and faulty_out.suffix.lower() not in (".csv", ".xlsx"):
         raise click.BadParameter("the file must end in .csv or .xlsx", param_hint="--faulty-out")
     permissions = Permissions(*map(answers.pop, ("skip_faulty", "accept_yields", "overwrite")))
+    if path.is_file() and path.stat().st_size:
+        open_workspace(path)
     with progress() as job:
         plan = import_files(path, sources, Answers(**answers), job, permissions, read_weather)
     for line in (*plan.notes, *(_("Left out: {fault}", fault=line) for line in plan.describe(plan.faults))):
@@ -109,18 +111,4 @@ def weather(path: Path, gaps: bool, as_of: Any, out: Path | None) -> None:
     show(gap_table(known) if gaps else suspect_table(known), out)
 
 
-@click.command()
-@WORKSPACE
-def undo(path: Path) -> None:
-    """Take back the last edit or import."""
-    note(_("Undone: {change}", change=open_workspace(path).undo()))
-
-
-@click.command()
-@WORKSPACE
-def redo(path: Path) -> None:
-    """Bring back what was last undone."""
-    note(_("Redone: {change}", change=open_workspace(path).undo(redo=True)))
-
-
-COMMANDS = [demo, import_, export, templates, weather, undo, redo]
+COMMANDS = [demo, import_, export, templates, weather]

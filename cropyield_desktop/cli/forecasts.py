@@ -8,6 +8,7 @@ import click
 from cropyield_desktop.cli.common import (
     AS_OF,
     OUT,
+    PATH,
     WORKSPACE,
     date_option,
     model_options,
@@ -117,6 +118,37 @@ def backtest(
     show(result.supply if of_supply else result.forecasts, out)
 
 
+@click.command()
+@WORKSPACE
+@click.option("--out", required=True, type=PATH, metavar="FILE.pdf")
+@AS_OF
+@model_options
+def report(path: Path, as_of: "Timestamp", out: Path, **chosen: Any) -> None:
+    """Write the weekly outlook as a PDF in the office's units, and issue it."""
+    from cropyield_desktop.forecasting.crop_model import crop_models
+    from cropyield_desktop.forecasting.issued import issue_outlook
+    from cropyield_desktop.forecasting.snapshot import take_snapshot
+    from cropyield_desktop.models.training import Options
+    from cropyield_desktop.samples.known import known_on
+    from cropyield_desktop.units import choose_units
+
+    if out.suffix.lower() != ".pdf":
+        raise click.BadParameter("the file must end in .pdf", param_hint="--out")
+    try:
+        from cropyield_desktop.ui.outlook_document import outlook_document
+    except ImportError as error:
+        raise Refusal(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error)) from error
+    workspace, options = open_workspace(path), Options(**chosen)
+    choose_units(**workspace.documents("settings").get("units", {}))
+    with progress() as job:
+        models = crop_models(workspace, known_on(workspace.records(), as_of), options, job)
+        snapshot = take_snapshot(workspace, as_of, options, models, job)
+    outlook_document(snapshot, simulated=workspace.simulated).save(out)
+    if snapshot.plan:
+        issue_outlook(workspace, snapshot.plan.outlook, options.model)
+    note(_("The outlook of {date} was issued.", date=as_of.date()))
+
+
 def _outlook(path: Path, as_of: "Timestamp", issue: bool, options: dict[str, Any]) -> "Outlook":
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.forecasting.issued import issue_outlook
@@ -134,4 +166,4 @@ def _outlook(path: Path, as_of: "Timestamp", issue: bool, options: dict[str, Any
     return outlook
 
 
-COMMANDS = [features, train, forecast, supply, backtest]
+COMMANDS = [features, train, forecast, supply, backtest, report]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from cropyield_desktop.cli import data, forecasts, plugins, regional, study
+from cropyield_desktop.cli import care, data, forecasts, plugins, regional, study
 from cropyield_desktop.cli.common import OPTIONAL_WORKSPACE
-from cropyield_desktop.home import SAFE_MODE_VARIABLE
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.home import SAFE_MODE_VARIABLE, gpu_folder, preferred_language
+from cropyield_desktop.messages import Refusal, _, choose_language
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -21,6 +21,9 @@ def cropyield(context: click.Context, safe_mode: bool) -> None:
     """How much a cooperative will harvest, when, and how sure that is. With no command, opens the window."""
     if safe_mode:
         os.environ[SAFE_MODE_VARIABLE] = "1"
+    choose_language(preferred_language())
+    if folder := gpu_folder():
+        sys.path.insert(0, str(folder))
     if context.invoked_subcommand is None:
         context.invoke(open_window)
 
@@ -36,7 +39,7 @@ def open_window(workspace: Path | None) -> None:
     sys.exit(run(workspace))
 
 
-for module in (data, forecasts, study, regional, plugins):
+for module in (data, forecasts, study, regional, plugins, care):
     for command in module.COMMANDS:
         cropyield.add_command(command)
 

@@ -28,7 +28,9 @@ class Cells:
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
         codes, texts = pd.factorize(column.to_numpy())
-        return cls(np.array([text.strip(" \t\r\n\xa0\u3000\u200b\ufeff") for text in texts], object), codes)
+        return cls(
+            np.array([text.replace("\xa0", " ").strip(" \t\r\n\u3000\u200b\ufeff") for text in texts], object), codes
+        )
 
     def map(self, function: Callable[[str], str]) -> "Cells":
         return Cells(np.array([function(text) for text in self.texts], object), self.codes)

@@ -18,7 +18,7 @@ from cropyield_desktop.importing.vocabulary import (
     vocabulary,
     with_unit,
 )
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.messages import Refusal, _, listed
 from cropyield_desktop.store.tables import HARVEST, PLANNED_SOWING, STARTS, TABLES, WEATHER_VARIABLES
 
 LEDGER, DIARY = "ledger", "diary"
@@ -109,7 +109,13 @@ def is_attribute(meaning: Meaning | None) -> bool:
 
 def check_header(header: Header) -> None:
     """Ask about whatever the header leaves open."""
+    if not header.texts:
+        raise Refusal(_("It is empty."))
     if header.kind is None:
+        names = {meaning.name for meaning in header.meanings if meaning}
+        nearest = max(TABLES.values(), key=lambda table: len(names & set(table.names)))
+        if len(names & set(nearest.names)) > 1 and (missing := [name for name in nearest.marks if name not in names]):
+            raise Question(_("It has no column for {names}.", names=listed(missing)), "columns", f"HEADER={missing[0]}")
         damaged = any("\ufffd" in text or "??" in text for text in header.texts)
         cause = (
             _("Its header was destroyed by being saved in the wrong encoding.")
@@ -204,7 +210,7 @@ def _with_second_row(
     stated = [each for each in united if each]
     return (
         [each or one for each, one in zip(united, meanings, strict=True)]
-        if stated and all(each.conversion for each in stated)
+        if any(each.conversion for each in stated) and not any(re.fullmatch(r"[\d\s.,/-]+", text) for text in texts)
         else None
     )
 

@@ -144,6 +144,8 @@ class CycleBook:
                 names[group] = name
                 taken.add(name)
         new = own[names[own.index].isna()]
+        stray = work[work[_GROUP].isin(new.index[~new["opened"] & ~new["ended"]])]
+        self.faults += faults_in(stray, "operation", _("belongs to no sowing of this crop on this plot"))
         whole = cycles.drop(columns=ORIGIN).join(new[["first", "last"]], how="inner")
         twins = whole[whole.join(work.groupby(_GROUP)["quantity_kg"].sum()).duplicated()]
         self.faults += faults_in(

@@ -81,7 +81,8 @@ def _read_rows(reading: Reading, header: Header) -> None:
     rows, weather = pd.DataFrame({ORIGIN: parser.origins}), {}
     for place, ((text, meaning, cells), spec) in enumerate(zip(used, specs, strict=True)):
         if is_attribute(meaning):
-            rows[text] = parser.parse(cells, spec) if kind == "monthly_weather" else parser.attribute(cells, text)
+            numeric = kind == "monthly_weather" and any(re.match(r"[+-]?[\d.,]", cell) for cell in cells.texts)
+            rows[text] = parser.parse(cells, spec) if numeric else parser.attribute(cells, text)
         elif (meaning.name in WEATHER_VARIABLES and kind != "monthly_weather") or (
             kind == "weather" and meaning.name in TIME_PARTS
         ):

@@ -4,6 +4,7 @@ import ctypes
 import sys
 from functools import cache
 
+from cropyield_desktop.home import gpu_folder
 from cropyield_desktop.jobs import Job
 from cropyield_desktop.messages import _
 from cropyield_desktop.models.loading import ModelInfo
@@ -31,6 +32,18 @@ def gpu_problem() -> str | None:
     except RuntimeError as error:
         return _("The card cannot be used: {cause}", cause=str(error).splitlines()[0])
     return None
+
+
+def device_summary() -> str:
+    added = _("GPU support was added from a file.") if gpu_folder() else ""
+    if problem := gpu_problem():
+        return f"{_('Training on the CPU. {cause}', cause=problem)} {added}".strip()
+    import torch
+
+    return _(
+        "The networks train on {card}, and the other models on the CPU where that is faster.",
+        card=torch.cuda.get_device_name(),
+    )
 
 
 def choose_device(asked: str, model: ModelInfo, rows: int, job: Job) -> str:

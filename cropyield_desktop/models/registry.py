@@ -3,10 +3,12 @@
 import pandas as pd
 
 from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _, listed
+from cropyield_desktop.messages import Refusal, _, listed, translated
 from cropyield_desktop.models.added import added_plugins, built_in_models
 from cropyield_desktop.models.loading import ModelInfo
 from cropyield_desktop.plugin import Kind
+from cropyield_desktop.store.model_cache import stored_model_names
+from cropyield_desktop.store.workspace import Workspace
 
 DEFAULT_MODEL, BASELINE_MODEL = "auto", "average"
 
@@ -35,7 +37,7 @@ def find_model(name: str, kind: Kind) -> ModelInfo:
 
 def plugin_table(job: Job) -> pd.DataFrame:
     rows = [
-        (name, _("built in"), " ".join(info.kinds), _("ready"), info.summary)
+        (name, _("built in"), " ".join(info.kinds), _("ready"), translated(info.summary))
         for name, info in built_in_models().items()
     ]
     for each in added_plugins(look=True, job=job):
@@ -43,3 +45,14 @@ def plugin_table(job: Job) -> pd.DataFrame:
         if each.reads_weather or not each.models:
             rows.append(("", each.name, "weather" * each.reads_weather, each.state, ""))
     return pd.DataFrame(rows, columns=["model", "plugin", "serves", "status", "note"])
+
+
+def missing_models_note(workspace: Workspace) -> str:
+    """Names the models that the workspace has used and this computer lacks. Empty if there are none."""
+    used = {*stored_model_names(workspace), workspace.documents("settings").get("model", DEFAULT_MODEL)}
+    missing = sorted(used - {*available_models("cycles", look=True), *available_models("regions")})
+    return (
+        _("This workspace has used models that are not installed here: {names}.", names=listed(missing))
+        if missing
+        else ""
+    )

@@ -13,9 +13,10 @@ from typing import Any, Self, TypeVar
 
 import loky
 import loky.backend
+import psutil
 
 from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
+from cropyield_desktop.messages import _, choose_language, language
 
 T = TypeVar("T")
 MAX_WORKERS = 6
@@ -40,7 +41,7 @@ class Workers:
             context=context,
             timeout=_IDLE_WORKER_S,
             initializer=_start,
-            initargs=(self._reports,),
+            initargs=(self._reports, language(), os.getpid()),
             env=_ONE_THREAD,
         )
 
@@ -115,24 +116,19 @@ def dismiss_resident_worker() -> None:
             _resident.pop().close()
 
 
-def _start(reports: Any) -> None:
+def _start(reports: Any, language_code: str, parent_id: int) -> None:
     global _reports
     _reports = reports
+    choose_language(language_code)
     # Standard output carries the command's table, so what a plugin prints goes with the notes.
     sys.stdout = sys.stderr
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_leave_with_parent, args=(parent_id,), daemon=True).start()
 
 
-def _leave_with_parent() -> None:
+def _leave_with_parent(parent_id: int) -> None:
     """A parent that is killed cannot end its workers, so they watch for that themselves."""
-    parent_id = os.getppid()
-    if sys.platform == "win32":
-        import _winapi
-
-        _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent_id), _winapi.INFINITE)
-    else:
-        while os.getppid() == parent_id:
-            time.sleep(0.5)
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent_id).wait()
     os._exit(1)
 
 

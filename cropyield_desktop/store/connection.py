@@ -1,5 +1,6 @@
 """Opening a workspace file safely, and SQLite's failures in plain words."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,8 +14,14 @@ from cropyield_desktop.store.schema import APPLICATION_ID, migrations
 WRITER_WAIT_S = 30.0
 
 
+class Unusable(Refusal):
+    """The file is damaged or no workspace, as opposed to one that is only locked or out of reach."""
+
+
 @contextmanager
-def connect(path: Path, *, create: bool = False, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
+def connect(
+    path: Path, *, create: bool = False, wait_s: float | None = None, shown_as: Path | None = None
+) -> Iterator[sqlite3.Connection]:
     """A connection for one piece of work. None is kept open, so any thread or process can use the file."""
     try:
         if not create and not path.is_file():
@@ -26,9 +33,14 @@ def connect(path: Path, *, create: bool = False, wait_s: float | None = None) ->
             connection.execute("PRAGMA cache_spill = OFF")
             yield connection
     except sqlite3.DatabaseError as error:
-        if (cause := _cause(error)) is None:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        # A table that has gone, or text that is not UTF-8, is damage that SQLite gives no code of its own.
+        if re.match(r"no such (table|column)|Could not decode", str(error)):
+            code = sqlite3.SQLITE_CORRUPT
+        if (cause := _cause(code, error)) is None:
             raise
-        raise Refusal(_("{path}: {cause} Nothing was changed.", path=path, cause=cause)) from error
+        kind = Unusable if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else Refusal
+        raise kind(_("{path}: {cause} Nothing was changed.", path=shown_as or path, cause=cause)) from error
 
 
 @contextmanager
@@ -44,7 +56,7 @@ def pending_migrations(connection: sqlite3.Connection, path: Path) -> bool:
     db = Database(connection, execute_plugins=False)
     ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
     if not ours and db.table_names():
-        raise Refusal(_("{path} is not a Crop Yield workspace.", path=path))
+        raise Unusable(_("{path} is not a Crop Yield workspace.", path=path))
     known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
     if {migration.name for migration in migrations.applied(db)} - known:
         raise Refusal(_("{path} was saved by a newer version. Install that version to open it.", path=path))
@@ -56,7 +68,7 @@ def migrate(connection: sqlite3.Connection) -> None:
         migrations.apply(Database(connection, execute_plugins=False))
 
 
-def _cause(error: sqlite3.DatabaseError) -> str | None:
+def _cause(code: int, error: sqlite3.DatabaseError) -> str | None:
     locked = _("Another program is writing to this workspace. Try again when it has finished.")
     return {
         sqlite3.SQLITE_BUSY: locked,
@@ -68,4 +80,4 @@ def _cause(error: sqlite3.DatabaseError) -> str | None:
         sqlite3.SQLITE_NOTADB: _("This file is not a Crop Yield workspace."),
         sqlite3.SQLITE_CORRUPT: _("The workspace is damaged. Restore it from a backup."),
         sqlite3.SQLITE_CONSTRAINT: _("The change conflicts with the stored records ({detail}).", detail=error),
-    }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+    }.get(code)

@@ -46,3 +46,8 @@ def load_model(workspace: Workspace, recipe_hash: str) -> StoredModel | None:
         return StoredModel(json.loads(row[0]), dict(np.load(io.BytesIO(row[1]), allow_pickle=False)))
     except (ValueError, OSError, EOFError, zipfile.BadZipFile):
         return None
+
+
+def stored_model_names(workspace: Workspace) -> set[str]:
+    with connect(workspace.path) as connection:
+        return {name for (name,) in connection.execute("SELECT model FROM models UNION SELECT model FROM outlooks")}

@@ -70,6 +70,7 @@ def m001_workspace(db: Database) -> None:
             change_id INTEGER NOT NULL, table_name TEXT NOT NULL, row_id INTEGER NOT NULL, existed INTEGER NOT NULL,
             {", ".join(f"value_{position}" for position in range(16))}, PRIMARY KEY (change_id, table_name, row_id));
         CREATE TABLE revisions (table_name TEXT PRIMARY KEY, revision TEXT NOT NULL);
+        INSERT INTO revisions VALUES ('identity', lower(hex(randomblob(8))));
 
         CREATE TABLE documents (kind TEXT NOT NULL, name TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, name));
         CREATE TABLE models (

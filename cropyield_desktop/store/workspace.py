@@ -13,7 +13,8 @@ import pandas as pd
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.store import history
 from cropyield_desktop.store.change import NO_CORRECTIONS, Change
-from cropyield_desktop.store.connection import connect, migrate, pending_migrations, transaction
+from cropyield_desktop.store.connection import Unusable, connect, migrate, pending_migrations, transaction
+from cropyield_desktop.store.copies import safety_copy
 from cropyield_desktop.store.frames import names_by_id, read_table
 from cropyield_desktop.store.records import Records
 from cropyield_desktop.store.tables import TABLES
@@ -28,6 +29,8 @@ class Workspace:
             if not create and not self.path.stat().st_size:
                 raise Refusal(_("{path} is not a Crop Yield workspace.", path=path))
             if pending_migrations(connection, self.path):
+                if connection.execute("PRAGMA application_id").fetchone()[0]:
+                    safety_copy(self.path, "upgrade")
                 migrate(connection)
 
     def records(self) -> Records:
@@ -106,4 +109,9 @@ class Workspace:
         # A table shows its parents' names, so renaming one changes it too.
         stamp = (revisions.get(name), [names_by_id(connection, parent) for parent in parents])
         if name not in self._frames or self._frames[name][0] != stamp:
-            self._frames[name] = (stamp, read_table(connection, TABLES[name]))
+            try:
+                self._frames[name] = (stamp, read_table(connection, TABLES[name]))
+            except (ValueError, TypeError) as error:
+                raise Unusable(
+                    f"{self.path}: {_('The workspace is damaged. Restore it from a backup.')} ({name}: {error})"
+                ) from error

@@ -14,7 +14,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from cropyield_desktop.home import home_folder
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.messages import Refusal, _, language
+from cropyield_desktop.ui.language import apply_language
 from cropyield_desktop.ui.theme import apply_theme
 from cropyield_desktop.ui.widgets import message_box
 from cropyield_desktop.ui.window import Window
@@ -23,6 +24,7 @@ from cropyield_desktop.ui.window import Window
 def run(path: Path | None) -> int:
     application = QApplication(sys.argv[:1])
     application.setWindowIcon(QIcon(str(resources.files("cropyield_resources") / "icon.svg")))
+    apply_language(language())
     apply_theme(application)
     window = Window()
     sys.excepthook = partial(show_error, window)

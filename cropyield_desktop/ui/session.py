@@ -1,6 +1,8 @@
 """The open workspace as every page sees it: its records, the as-of date, and forecasts that keep themselves fresh."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 
 import pandas as pd
@@ -8,15 +10,23 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from cropyield_desktop.forecasting.crop_model import CropModel, crop_models
 from cropyield_desktop.forecasting.snapshot import Snapshot, take_snapshot
+from cropyield_desktop.jobs import Job
 from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models
+from cropyield_desktop.models.added import added_plugins
+from cropyield_desktop.models.fitting import ModelFailed
+from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models, missing_models_note
 from cropyield_desktop.models.training import Options
+from cropyield_desktop.models.workers import dismiss_resident_worker
+from cropyield_desktop.store.backups import back_up_if_due
 from cropyield_desktop.store.tables import TABLES
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.runner import Runner
 from cropyield_desktop.units import choose_units
 
 _WATCH_MS = 1000
+_BACKUP_CHECK_MS = 300_000
+# Housekeeping waits this long, so that it does not slow the first page.
+_SETTLE_MS = 3000
 # A clerk who is entering the week's harvests gets one training at the end, not one for each.
 _RETRAIN_AFTER_MS = 5000
 
@@ -48,12 +58,28 @@ class Session(QObject):
         self._watch.start()
         self._retrain = QTimer(self, singleShot=True)
         self._retrain.timeout.connect(self._train)
+        self._backup = QTimer(self, interval=_BACKUP_CHECK_MS)
+        self._backup.timeout.connect(self.back_up)
+        self._backup.start()
+        self._set_aside, self._closed = "", False
         self.refresh()
+        QTimer.singleShot(_SETTLE_MS, self, self._look_around)
 
     @property
     def options(self) -> Options:
         name = self.settings.get("model", DEFAULT_MODEL)
-        return Options(name if name == DEFAULT_MODEL or name in available_models("cycles") else DEFAULT_MODEL)
+        usable = name == DEFAULT_MODEL or (name != self._set_aside and name in available_models("cycles"))
+        return Options(name if usable else DEFAULT_MODEL)
+
+    def plugins_changed(self) -> None:
+        def adopt(_plugins: object) -> None:
+            self._set_aside, self._models = "", {}
+            self.refresh()
+
+        self.runner.start("plugins", lambda job: added_plugins(look=True, job=job), adopt)
+
+    def back_up(self) -> None:
+        self.runner.start("automatic backup", partial(back_up_if_due, self.workspace))
 
     @property
     def record_revisions(self) -> dict[str, str]:
@@ -70,7 +96,7 @@ class Session(QObject):
         choose_units(**self.settings.get("units", {}))
         if setting == "model":
             self.runner.cancel("retrain")
-            self._models = {}
+            self._set_aside, self._models = "", {}
         self.refresh()
 
     def write(self, action: Callable[[Workspace], object]) -> None:
@@ -92,7 +118,26 @@ class Session(QObject):
     def close(self) -> None:
         self._watch.stop()
         self._retrain.stop()
+        self._backup.stop()
+        self._closed = True
         self.runner.shut_down()
+        dismiss_resident_worker()
+        with suppress(Refusal):
+            back_up_if_due(self.workspace, every=timedelta())
+
+    def _look_around(self) -> None:
+        def look(job: Job) -> str:
+            plugins = added_plugins(look=True, job=job)
+            notes = [
+                _("The plugin {name} was set aside: {cause}", name=each.name, cause=each.problem)
+                for each in plugins
+                if each.problem
+            ]
+            return " ".join([*notes, missing_models_note(self.workspace)]).strip()
+
+        if not self._closed:
+            self.back_up()
+            self.runner.start("plugins", look, lambda words: self.runner.noted.emit(words) if words else None)
 
     def _show(self, snapshot: Snapshot) -> None:
         self.snapshot, self.problem = snapshot, ""
@@ -102,6 +147,11 @@ class Session(QObject):
         self.changed.emit()
 
     def _fail(self, refusal: Refusal) -> None:
+        if isinstance(refusal, ModelFailed) and self.options.model != DEFAULT_MODEL:
+            self._set_aside, self._models = self.options.model, {}
+            self.runner.refused.emit(f"{refusal}\n{_('Forecasts use {model}.', model=DEFAULT_MODEL)}")
+            self.refresh()
+            return
         self.problem = str(refusal)
         self.runner.noted.emit(self.problem)
         self.changed.emit()

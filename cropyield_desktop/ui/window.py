@@ -12,6 +12,8 @@ from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.reports.tables import export_records
 from cropyield_desktop.reports.templates import write_templates
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.ui import care
+from cropyield_desktop.ui.guide import Guide
 from cropyield_desktop.ui.import_dialog import ImportDialog
 from cropyield_desktop.ui.job_bar import JobBar
 from cropyield_desktop.ui.pages.welcome import WelcomePage
@@ -59,7 +61,13 @@ class Window(QMainWindow):
         if session is None:
             self.setWindowTitle(title)
             self.setCentralWidget(
-                WelcomePage(self.open_demo, self.choose_files, self.new_workspace, self.choose_workspace)
+                WelcomePage(
+                    self.open_demo,
+                    self.choose_files,
+                    self.new_workspace,
+                    self.choose_workspace,
+                    partial(care.restore, self),
+                )
             )
             return
         self.view, self.jobs = WorkspaceView(session, self.choose_files), JobBar(session.runner)
@@ -180,7 +188,13 @@ class Window(QMainWindow):
         add(file, _("Export all records as CSV…"), partial(self.export, ".csv"))
         add(file, _("Export all records for Excel…"), partial(self.export, ".xlsx"))
         file.addSeparator()
+        add(file, _("Back up now…"), partial(care.back_up, self))
+        add(file, _("Restore a backup…"), partial(care.restore, self), always=True)
+        add(file, _("Check for damage"), partial(care.check, self))
+        file.addSeparator()
         add(file, _("Quit"), self.close, keys.Quit, always=True)
         add(edit, _("Undo"), self.undo, keys.Undo)
         add(edit, _("Redo"), partial(self.undo, redo=True), "Ctrl+Y")
         add(edit, _("Refresh"), lambda: session.refresh() if session else None, "F5")
+        add(edit, _("Settings…"), partial(care.edit_settings, self), always=True)
+        add(self.menuBar().addMenu(_("&Help")), _("Guide"), partial(Guide, self), "F1", always=True)

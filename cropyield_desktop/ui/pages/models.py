@@ -13,7 +13,7 @@ from cropyield_desktop.forecasting.ranges import share_held
 from cropyield_desktop.forecasting.scores import ranking
 from cropyield_desktop.jobs import Job
 from cropyield_desktop.labels import label
-from cropyield_desktop.messages import _
+from cropyield_desktop.messages import _, translated
 from cropyield_desktop.models.registry import available_models
 from cropyield_desktop.models.training import Options, Trained, stored_model
 from cropyield_desktop.study.tuning import tune
@@ -23,6 +23,7 @@ from cropyield_desktop.ui.forms import Form, number_field, setting_field
 from cropyield_desktop.ui.frame_table import FrameTable
 from cropyield_desktop.ui.pages.backtest import BacktestPage
 from cropyield_desktop.ui.pages.page import Page
+from cropyield_desktop.ui.pages.plugins import PluginsPage
 from cropyield_desktop.ui.pages.study import StudyPage
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
@@ -36,6 +37,8 @@ class ModelsPage(Page):
         self.tabs.addTab(self.backtest, _("Track record"))
         self.study = StudyPage(session)
         self.tabs.addTab(self.study, _("The paper's study"))
+        self.plugins = PluginsPage(session)
+        self.tabs.addTab(self.plugins, _("Plugins and device"))
         self.lay_out(column(text(_("Models"), "title"), (self.tabs, 1)))
 
     def draw(self) -> str | None:
@@ -94,7 +97,8 @@ class TrainingPage(Page):
         if not histories:
             return self.why_no_history()
         self.crop.offer(histories)
-        self.model.offer(names := list(available_models("cycles")), self.model.value or session.options.model)
+        names = list(available_models("cycles"))
+        self.model.offer(names, self.model.value if self.model.value in names else session.options.model)
         rows = histories[self.crop.value]
 
         def load(job: Job) -> dict[str, Trained]:
@@ -132,7 +136,7 @@ class TrainingPage(Page):
             recipe.model.name,
             {name: field for name, (field, _read) in fields.items()},
             save,
-            recipe.model.summary,
+            translated(recipe.model.summary),
         )
 
     def tune(self) -> Form:

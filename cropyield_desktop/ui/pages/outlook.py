@@ -1,15 +1,19 @@
 """The planner's page: weekly kilograms against contracts, the next harvests, and what needs attention."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QListWidget
 
 from cropyield_desktop.forecasting.issued import issue_outlook
 from cropyield_desktop.messages import _
 from cropyield_desktop.ui.chart import Chart
+from cropyield_desktop.ui.documents import Document
 from cropyield_desktop.ui.figures import draw_supply
 from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.ui.outlook_document import outlook_document
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
+from cropyield_desktop.ui.widgets import Choice, ask_to_save, button, card, column, row, text
 from cropyield_desktop.units import amount
 
 
@@ -23,7 +27,14 @@ class OutlookPage(Page):
         self.attention.setSpacing(3)
         self.issue_button = button(_("Issue this outlook"), self.issue)
         self.issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
-        self.header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), self.issue_button)
+        self.header = row(
+            text(_("Outlook"), "title"),
+            self.crop,
+            (self.headline, 1),
+            self.issue_button,
+            button(_("Save PDF…"), self.save_pdf),
+            button(_("Print…"), self.print_out),
+        )
         left = column((card(_("Weekly supply"), (self.chart, 1)), 5), (card("", self.weeks), 4))
         right = column((card(_("Needs attention"), self.attention), 1), (card(_("Next harvests"), self.harvests), 2))
         self.lay_out(column(self.header, (row((left, 6), (right, 5)), 1)))
@@ -49,6 +60,23 @@ class OutlookPage(Page):
             _("Next week: about {middle}, likely {low} to {high}.", middle=middle, low=low, high=high)
         )
         return None
+
+    def save_pdf(self) -> None:
+        if path := ask_to_save(self, f"{_('Outlook')} {self.session.as_of.date()}.pdf", "PDF (*.pdf)"):
+            self._put_on_paper(lambda document: document.save(path))
+
+    def print_out(self) -> None:
+        from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+
+        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        if QPrintDialog(printer, self).exec():
+            self._put_on_paper(lambda document: document.print_on(printer))
+
+    def _put_on_paper(self, output: Callable[[Document], None]) -> None:
+        """What was printed has been said, so it is issued too."""
+        if snapshot := self.session.snapshot:
+            output(outlook_document(snapshot, simulated=self.session.simulated))
+            self.issue()
 
     def issue(self) -> None:
         session = self.session

@@ -4,15 +4,17 @@ import pandas as pd
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
 
+from cropyield_desktop.editing.merging import merge_into
 from cropyield_desktop.editing.upkeep import delete_rows, going_with, keep_proposals
 from cropyield_desktop.labels import label
-from cropyield_desktop.messages import _
+from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.store.facts import with_weighed_yields
 from cropyield_desktop.store.tables import TABLES
+from cropyield_desktop.ui.forms import Form, Ticks
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.record_table import RecordTable
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import button, card, column, confirm, row, text
+from cropyield_desktop.ui.widgets import Choice, button, card, column, confirm, row, text
 
 _FIRST = (
     "plots",
@@ -25,6 +27,8 @@ _FIRST = (
     "attributes",
     "stations",
     "weather",
+    "yields",
+    "monthly_weather",
 )
 
 
@@ -47,6 +51,11 @@ class RecordsPage(Page):
             _("Fill in from the records"),
             lambda: session.write(lambda workspace: keep_proposals(workspace, self.table.name)),
         )
+        self.merge_button, self.column_button = (
+            button(_("Merge…"), self.merge),
+            button(_("Add a column…"), self.add_column),
+        )
+        self._new_columns: dict[str, list[str]] = {}
         self.tabs.currentChanged.connect(self._switch)
         self.search.textChanged.connect(self._filter)
         self.problem.hide()
@@ -55,7 +64,16 @@ class RecordsPage(Page):
             button(_("Delete…"), self.delete),
             button(_("Save table…"), lambda: self.table.save()),
         ]
-        self.header = row(text(_("Records"), "title"), self.count, None, self.search, self.propose_button, *actions)
+        self.header = row(
+            text(_("Records"), "title"),
+            self.count,
+            None,
+            self.search,
+            self.propose_button,
+            self.merge_button,
+            self.column_button,
+            *actions,
+        )
         self.lay_out(column(self.header, self.tabs, self.problem, (card("", self._stack_of_tables), 1)))
 
     @property
@@ -70,12 +88,16 @@ class RecordsPage(Page):
     def draw(self) -> str | None:
         self._stack_of_tables.setCurrentWidget(table := self.table)
         self.propose_button.setVisible(table.name in ("phases", "attributes"))
+        self.merge_button.setVisible(table.name in ("plots", "crops"))
+        self.column_button.setVisible(TABLES[table.name].has_attributes)
         # New contents would close the editor and lose what is being typed.
         if table.state() == RecordTable.State.EditingState:
             QTimer.singleShot(50, self, self.redraw)
         else:
             records = self.session.workspace.records()
-            table.show_frame(with_weighed_yields(records) if table.name == "cycles" else records[table.name])
+            frame = with_weighed_yields(records) if table.name == "cycles" else records[table.name]
+            blank = [name for name in self._new_columns.get(table.name, []) if name not in frame]
+            table.show_frame(frame.assign(**dict.fromkeys(blank, float("nan"))) if blank else frame)
             self._count()
         return None
 
@@ -97,6 +119,39 @@ class RecordsPage(Page):
             words,
             _("Delete"),
             lambda: self.session.write(lambda workspace: delete_rows(workspace, name, pd.Index(ids))),
+        )
+
+    def merge(self) -> Form:
+        table = self.table.name
+        names = self.table.records.frame[TABLES[table].key[0]]
+        going, kept = (
+            Ticks({name: name for name in sorted(names)}, names[self.table.selected_ids()]),
+            Choice(sorted(names)),
+        )
+        about = _("All their records move to the name that stays, and later imports read the old names as that one.")
+        return Form(
+            self,
+            _("Merge"),
+            {_("Merge these"): going, _("Into"): kept},
+            lambda: self.session.write(lambda workspace: merge_into(workspace, table, going.value, kept.value)),
+            about,
+        )
+
+    def add_column(self) -> Form:
+        name = QLineEdit()
+
+        def add() -> None:
+            if not name.text().strip() or name.text().strip() in self.table.records.frame:
+                raise Refusal(_("Give the column a name of its own."))
+            self._new_columns.setdefault(self.table.name, []).append(name.text().strip())
+            self.redraw()
+
+        return Form(
+            self,
+            _("Add a column"),
+            {_("Name"): name},
+            add,
+            _("Such as soil or fertiliser rate. It is kept once a cell is filled, and offered to the models."),
         )
 
     def _switch(self) -> None:

@@ -15,6 +15,7 @@ class WelcomePage(QWidget):
         import_: Callable[[], object],
         new: Callable[[], object],
         open_: Callable[[], object],
+        restore: Callable[[], object],
     ) -> None:
         super().__init__()
         self.demo_button = button(_("Try the demo"), demo, primary=True)
@@ -23,6 +24,7 @@ class WelcomePage(QWidget):
             (button(_("Import files…"), import_), _("Start from the ledgers and weather downloads that you have.")),
             (button(_("New workspace…"), new), _("Start empty and type your plots and sowings.")),
             (button(_("Open a workspace…"), open_), _("Go on with a workspace that you or a colleague made.")),
+            (button(_("Restore a backup…"), restore), _("Bring your records to a new computer, or back from damage.")),
         ]
         for widget, _words in ways:
             widget.setMinimumSize(190, 40)

@@ -1,0 +1,1 @@
+"""The manual, installed as cropyield_docs so that Help works offline."""
