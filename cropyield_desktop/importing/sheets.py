@@ -10,7 +10,6 @@ from pathlib import Path
 
 import charset_normalizer
 import pandas as pd
-import python_calamine
 
 from cropyield_desktop.messages import Refusal, _
 
@@ -101,6 +100,8 @@ def _delimiter(sample: str) -> str:
 
 
 def _workbook_sheets(path: Path, content: bytes) -> list[Sheet]:
+    import python_calamine
+
     sheets = []
     try:
         if zipfile.is_zipfile(io.BytesIO(content)):

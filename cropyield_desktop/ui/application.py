@@ -23,9 +23,7 @@ from cropyield_desktop.ui.window import Window
 
 def run(path: Path | None) -> int:
     application = QApplication(sys.argv[:1])
-    application.setWindowIcon(QIcon(str(resources.files("cropyield_resources") / "icon.svg")))
-    apply_language(language())
-    apply_theme(application)
+    prepare(application)
     window = Window()
     sys.excepthook = partial(show_error, window)
 
@@ -38,6 +36,14 @@ def run(path: Path | None) -> int:
     # From inside the event loop, so that a workspace that cannot be opened gives a message and the welcome page.
     QTimer.singleShot(0, partial(window.open_workspace, path) if path else window.open_last_workspace)
     return application.exec()
+
+
+def prepare(application: QApplication) -> None:
+    application.setWindowIcon(QIcon(str(resources.files("cropyield_resources") / "icon.svg")))
+    apply_language(language())
+    apply_theme(application)
+    # Every call from Qt into Python waits this long for a busy job's thread, and a repaint makes hundreds.
+    sys.setswitchinterval(0.0002)
 
 
 def show_error(window: Window, _kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:

@@ -59,7 +59,9 @@ def test_a_plugin_that_hangs_or_breaks_is_set_aside_and_the_rest_works(demo, mon
     plugin_file(folder, "hangs", FIT, "        while True: pass\n")
     plugin_file(folder, "good", FIT, f"        print('chatter')\n{FIT}")
     assert "division by zero" in printed_table("plugins", "list").set_index("plugin").at["broken", "status"]
-    assert len(printed_table("forecast", demo.path, "--as-of", TODAY.date(), "--model", "good", "--issue")) == len(forecast(demo).cycles)
+    assert len(printed_table("forecast", demo.path, "--as-of", TODAY.date(), "--model", "good", "--issue")) == len(
+        forecast(demo).cycles
+    )
     monkeypatch.setattr(fitting, "SILENCE_LIMIT_S", 4)
     with pytest.raises(Refusal, match="hangs failed: it gave no answer"):
         forecast(demo, model="hangs")
@@ -88,8 +90,12 @@ def test_an_update_replaces_stored_models_unless_it_fails_its_check(demo, tmp_pa
     with pytest.raises(Refusal):
         installing.install_plugin(plugin_file(tmp_path, "mine", FIT, ""), UNWATCHED)
     assert forecast(demo, model="mine").cycles["yield_kg_ha"].equals(first)
-    installing.install_plugin(plugin_file(tmp_path, "mine", "yield_kg_ha.mean()", "yield_kg_ha.mean() + 100"), UNWATCHED)
-    assert list(forecast(demo, model="mine").cycles["yield_kg_ha"] - first) == pytest.approx([100] * len(first), abs=0.2)
+    installing.install_plugin(
+        plugin_file(tmp_path, "mine", "yield_kg_ha.mean()", "yield_kg_ha.mean() + 100"), UNWATCHED
+    )
+    assert list(forecast(demo, model="mine").cycles["yield_kg_ha"] - first) == pytest.approx(
+        [100] * len(first), abs=0.2
+    )
 
 
 def test_a_pip_installed_plugin_is_found_by_its_entry_point(tmp_path, monkeypatch):
@@ -107,7 +113,9 @@ def test_the_examples_install_forecast_and_explain(demo, file, name):
     outlook = forecast(demo, model=name)
     assert outlook.cycles["yield_kg_ha"].mean() == pytest.approx(forecast(demo).cycles["yield_kg_ha"].mean(), rel=0.2)
     cycle = outlook.cycles.iloc[0]
-    assert explain(outlook.known, outlook.models["bok choy"], cycle.name, UNWATCHED).yield_kg_ha == pytest.approx(cycle["yield_kg_ha"], rel=0.03)
+    assert explain(outlook.known, outlook.models["bok choy"], cycle.name, UNWATCHED).yield_kg_ha == pytest.approx(
+        cycle["yield_kg_ha"], rel=0.03
+    )
 
 
 def test_the_tutorial_works_as_written(demo, tmp_path, monkeypatch):
@@ -116,7 +124,9 @@ def test_the_tutorial_works_as_written(demo, tmp_path, monkeypatch):
     for name, code in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", page, re.DOTALL):
         Path(name).write_text(code)
     Path("north.log").write_text("2025-03-01 18.5 0\n")
-    commands = [line.split() for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL) for line in block.splitlines()]
+    commands = [
+        line.split() for block in re.findall(r"```sh\n(.*?)```", page, re.DOTALL) for line in block.splitlines()
+    ]
     assert len(commands) > 5
     for program, *words in commands:
         if program == "pytest":

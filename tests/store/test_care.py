@@ -63,7 +63,9 @@ def test_being_killed_at_any_write_leaves_the_state_before_or_after(demo, tmp_pa
     before, states = contents(demo), []
     for writes in (0, 1, 2, 4, 7, 11, 16, 10**6):
         path = shutil.copyfile(demo.path, tmp_path / "victim.db")
-        status = subprocess.run([sys.executable, "-c", DYING, *map(str, [writes, command, path, *extra])], capture_output=True).returncode
+        status = subprocess.run(
+            [sys.executable, "-c", DYING, *map(str, [writes, command, path, *extra])], capture_output=True
+        ).returncode
         backups.check(Workspace(path))
         states.append(contents(Workspace(path)))
         assert not (tmp_path / "copy.db").exists() or contents(Workspace(tmp_path / "copy.db")) == before
@@ -83,7 +85,11 @@ def test_a_full_disk_a_read_only_file_and_a_lock_each_say_so_and_change_nothing(
 
     for pragma, cause in (("max_page_count = 1", "disk is full"), ("query_only = ON", "read-only")):
         with monkeypatch.context() as patch:
-            patch.setattr(sqlite3, "connect", lambda *a, pragma=pragma, **k: connect(*a, **k).execute(f"PRAGMA {pragma}").connection)
+            patch.setattr(
+                sqlite3,
+                "connect",
+                lambda *a, pragma=pragma, **k: connect(*a, **k).execute(f"PRAGMA {pragma}").connection,
+            )
             attempt(cause)
     monkeypatch.setattr(connection, "WRITER_WAIT_S", 0.05)
     with Workspace(demo.path).change("holding the lock"):
@@ -165,7 +171,9 @@ def test_automatic_backups_follow_changes_to_both_places_and_outlive_a_missing_s
 
 def test_backups_thin_out_with_age():
     now = dt.datetime(2025, 6, 30, 12)
-    kept = sorted(now - each for each in backups.thinned([now - dt.timedelta(hours=hours) for hours in range(24 * 400)], now))
+    kept = sorted(
+        now - each for each in backups.thinned([now - dt.timedelta(hours=hours) for hours in range(24 * 400)], now)
+    )
     assert 50 < len(kept) < 70
     assert kept[:20] == [dt.timedelta(hours=hours) for hours in range(20)]
     assert kept[-1].days > 360
@@ -200,7 +208,9 @@ def test_a_delete_says_what_goes_with_it_and_a_merge_holds_against_old_files(dem
     before, records = contents(demo), demo.records()
     predicted = going_with(records, "plots", records.plots.index[:1])
     delete_rows(demo, "plots", records.plots.index[:1])
-    assert predicted == {name: len(records[name]) - len(demo.records()[name]) for name in ("plots", "cycles", "operations")}
+    assert predicted == {
+        name: len(records[name]) - len(demo.records()[name]) for name in ("plots", "cycles", "operations")
+    }
     demo.undo()
     merge_into(demo, "plots", ["P02"], "P01")
     load(demo, plots="plot,area_ha\nP02,7", cycles="cycle,plot,crop\nlate,P02,bok choy")

@@ -16,7 +16,7 @@ from cropyield_desktop.ui import care
 from cropyield_desktop.ui.application import show_error
 from cropyield_desktop.ui.guide import Guide
 from cropyield_desktop.ui.language import apply_language
-from tests.helpers import TODAY, contents, cropyield, load, write_files
+from tests.helpers import TODAY, contents, cropyield, write_files
 from tests.models.test_plugins import FIT, plugin_file
 from tests.ui.driving import press, settle, visit, wait_until
 
@@ -86,7 +86,12 @@ def test_a_new_users_week(window, demo, tmp_path, choose_file):
     assert contents(window.session.workspace) == before
 
     page = records_tab(window, "contracts")
-    for column, words in {"buyer": "Market", "crop": "bok choy", "week_start": "2025-10-20", "quantity_kg": "90,000"}.items():
+    for column, words in {
+        "buyer": "Market",
+        "crop": "bok choy",
+        "week_start": "2025-10-20",
+        "quantity_kg": "90,000",
+    }.items():
         type_into(window, page.table, 2, column, words)
     outlook = visit(window, "outlook")
     assert outlook.weeks.frame_model.frame["shortfall_chance"].iloc[1] == 1
