@@ -8,9 +8,9 @@ import pandas as pd
 
 from cropyield_desktop.plugin import Samples, Training
 
+from . import _trees
 from ._blend import blend_weights
 from ._gaussian_process import TUNING_ROWS, Posterior, posteriors, tune
-from ._trees import grow, packed, unpacked
 from .average import Average
 
 State = dict[str, np.ndarray]
@@ -59,10 +59,10 @@ def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> tuple[
         average.fit(earlier, yield_kg_ha[:count], stage)
         # Trees are poor at the many small effects of plots and varieties, so they get what those leave.
         lasting = fitted[0].effects[codes[:count, _lasting(samples)], 0].sum(axis=1)
-        trees = grow(earlier.table.to_numpy(), targets[:count] - lasting, _TREES, _TREE_ROUNDS, stage)
+        trees = _trees.grow(earlier.table.to_numpy(), targets[:count] - lasting, _TREES, _TREE_ROUNDS, stage)
         parts = {"weather": asdict(fitted[0]), "management": asdict(fitted[1]), "average": average.save()}
         state = shared | {f"{part}.{name}": values for part, arrays in parts.items() for name, values in arrays.items()}
-        state["trees"] = packed(trees)
+        state["trees"] = trees
         if index < len(folds):
             validated[folds[index][1]] = _predict_parts(state, samples.take(folds[index][1]))
     seen = ~np.isnan(validated[:, 0])
@@ -86,7 +86,7 @@ def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndar
     weather, management, average = Posterior(**part("weather")), Posterior(**part("management")), Average()
     average.load(part("average"))
     lasting = weather.effects[codes[:, _lasting(samples)], 0].sum(axis=1)
-    trees = unpacked(state["trees"]).inplace_predict(samples.table.to_numpy()) + lasting
+    trees = _trees.predict(state["trees"], samples.table.to_numpy()) + lasting
     standard = np.column_stack(
         [weather.predict(inputs, codes), management.predict(inputs[:, _management(samples)], codes), trees]
     )

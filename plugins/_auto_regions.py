@@ -9,11 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from xgboost import Booster
 
 from cropyield_desktop.plugin import Samples, Training
 
-from ._trees import grow, packed, unpacked
+from . import _trees
 
 State = dict[str, np.ndarray]
 _PENALTIES = np.array([10, 30, 100, 300, 1000, 3000, 10_000, 30_000])
@@ -55,7 +54,7 @@ def predict(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
     for place in np.unique(places[places >= 0]):
         table = samples.table[places == place]
         linear = _design(table, state[f"{place}.scales"]) @ state[f"{place}.slopes"]
-        trees = [unpacked(state[f"{place}.{name}"]) for name in ("boosted", "forest")]
+        trees = [state[f"{place}.{name}"] for name in ("boosted", "forest")]
         predicted[places == place] *= _ratio(table, linear, *trees)
     return predicted
 
@@ -88,7 +87,7 @@ def _fit_crop(
     for index, (rows, path) in enumerate(zip(fits, paths, strict=True)):
         linear = design @ path[:, penalty]
         inputs, stage = _tree_inputs(table[rows]), replace(training, job=training.job.step(index, len(fits)))
-        boosted = grow(
+        boosted = _trees.grow(
             np.column_stack([inputs, linear[rows]]),
             (targets - linear)[rows],
             _TREES,
@@ -96,20 +95,20 @@ def _fit_crop(
             stage,
             weights=weights[rows],
         )
-        forest = grow(
+        forest = _trees.grow(
             inputs, targets[rows], _FOREST | {"num_parallel_tree": _FOREST_TREES}, 1, stage, weights=weights[rows]
         )
         if index < len(folds):
             later = folds[index][1]
             validated[later] = level[later] * _ratio(table[later], linear[later], boosted, forest)
-    state = {"scales": scales, "slopes": paths[-1][:, penalty], "boosted": packed(boosted), "forest": packed(forest)}
+    state = {"scales": scales, "slopes": paths[-1][:, penalty], "boosted": boosted, "forest": forest}
     return state, validated
 
 
-def _ratio(table: pd.DataFrame, linear: np.ndarray, boosted: Booster, forest: Booster) -> np.ndarray:
+def _ratio(table: pd.DataFrame, linear: np.ndarray, boosted: np.ndarray, forest: np.ndarray) -> np.ndarray:
     inputs = _tree_inputs(table)
-    departure = linear + _SHARES[0] * boosted.inplace_predict(np.column_stack([inputs, linear]))
-    departure += _SHARES[1] * (forest.inplace_predict(inputs) - departure)
+    departure = linear + _SHARES[0] * _trees.predict(boosted, np.column_stack([inputs, linear]))
+    departure += _SHARES[1] * (_trees.predict(forest, inputs) - departure)
     return (1 + departure).clip(0.05, 3)
 
 

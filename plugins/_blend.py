@@ -1,7 +1,7 @@
 """Weighing several predictors by how they did forward in time."""
 
 import numpy as np
-import scipy.optimize
+import scipy
 
 # The prior counts as this many independent seasons, so a few lucky ones cannot hand everything to one part.
 _PRIOR_SEASONS = 20

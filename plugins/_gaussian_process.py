@@ -9,10 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.linalg
-import scipy.optimize
-import scipy.sparse
-import scipy.sparse.linalg
+import scipy  # It loads its parts when they are first used, and predicting uses none.
 
 TUNING_ROWS = 800
 TUNING_STEPS = 40

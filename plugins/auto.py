@@ -1,12 +1,13 @@
 """The default model."""
 
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from types import ModuleType
 
 import numpy as np
 
 from cropyield_desktop.plugin import Model, Samples, Training, hookimpl
+
+from . import _auto_cycles, _auto_regions
 
 
 class Auto(Model):
@@ -16,7 +17,12 @@ class Auto(Model):
     validates_itself = True
 
     def fit(self, samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> None:
-        self.state, self.validated_kg_ha = _method(samples).fit(samples, yield_kg_ha, training)
+        import scipy.linalg  # noqa: F401 - its BLAS can be limited only once it is loaded
+        from threadpoolctl import threadpool_limits
+
+        # NumPy and SciPy each bring a pool of spinning threads, and on few cores the two only get in each other's way.
+        with threadpool_limits(1, "blas"):
+            self.state, self.validated_kg_ha = _method(samples).fit(samples, yield_kg_ha, training)
 
     def predict(self, samples: Samples) -> np.ndarray:
         return _method(samples).predict(self.state, samples)
@@ -29,8 +35,7 @@ class Auto(Model):
 
 
 def _method(samples: Samples) -> ModuleType:
-    # Imported late, so that listing the models loads neither SciPy nor XGBoost.
-    return import_module(f"._auto_{samples.kind}", __package__)
+    return _auto_cycles if samples.kind == "cycles" else _auto_regions
 
 
 @hookimpl

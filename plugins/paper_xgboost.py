@@ -6,6 +6,7 @@ import numpy as np
 
 from cropyield_desktop.plugin import Model, Samples, Setting, Training, hookimpl
 
+from . import _trees
 from ._paper_inputs import PREPARATION, flattened, learn_preparation, prepared
 
 _GRID = (
@@ -25,30 +26,24 @@ class PaperXGBoost(Model):
     gpu_from_rows = 50_000
 
     def fit(self, samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> None:
-        from ._trees import grow
-
         self.preparation = learn_preparation(_raw_inputs(samples), self.chosen)
         if samples.kind == "regions":
             # One region's yield level is another's outlier.
             self.preparation[:2] = [[-np.inf], [np.inf]]
         watched = training.validation and (self._inputs(training.validation[0]), training.validation[1])
         parameters = {setting.name: self.chosen[setting.name] for setting in _GRID}
-        self.booster = grow(
+        self.trees = _trees.grow(
             self._inputs(samples), yield_kg_ha, parameters, self.chosen["n_estimators"], training, watched
         )
 
     def predict(self, samples: Samples) -> np.ndarray:
-        return self.booster.inplace_predict(self._inputs(samples))
+        return _trees.predict(self.trees, self._inputs(samples))
 
     def save(self) -> dict[str, np.ndarray]:
-        from ._trees import packed
-
-        return {"preparation": self.preparation, "booster": packed(self.booster)}
+        return {"preparation": self.preparation, "trees": self.trees}
 
     def load(self, state: Mapping[str, np.ndarray]) -> None:
-        from ._trees import unpacked
-
-        self.preparation, self.booster = state["preparation"], unpacked(state["booster"])
+        self.preparation, self.trees = state["preparation"], state["trees"]
 
     def _inputs(self, samples: Samples) -> np.ndarray:
         return prepared(_raw_inputs(samples), self.preparation)

@@ -28,16 +28,24 @@ def write_checked(
     change: Change, records: Records, new: dict[str, pd.DataFrame], changed: dict[str, pd.DataFrame] | None = None
 ) -> None:
     """Write rows that contradict neither each other nor the records, or refuse them all."""
-    changed, after = changed or {}, {name: records[name] for name in TABLES}
+    changed, touched = changed or {}, {}
     for name in {*new, *changed}:
-        stored, edits = records[name], changed.get(name, pd.DataFrame())
-        if not edits.index.isin(stored.index).all():
+        edits = changed.get(name, pd.DataFrame())
+        if not edits.index.isin(records[name].index).all():
             raise Refusal(_("That row has been deleted meanwhile."))
-        touched = pd.concat([stored.loc[edits.index].assign(**edits), new.get(name, pd.DataFrame())])
-        after[name] = pd.concat(
-            [stored.drop(edits.index), conform(touched, TABLES[name]).assign(**{ORIGIN: 0})], ignore_index=True
-        )
-        _refuse_twins(after[name], name)
+        rows = pd.concat([records[name].loc[edits.index].assign(**edits), new.get(name, pd.DataFrame())])
+        touched[name] = conform(rows, TABLES[name]).assign(**{ORIGIN: 0})
+    cycles = [cycle for rows in touched.values() for cycle in rows.get("cycle", [])]
+    after = {}
+    for name in TABLES:
+        # Other cycles' rows cannot contradict these, and would only slow the check.
+        rows = records[name][records[name]["cycle"].isin(cycles)] if name in ("cycles", "operations") else records[name]
+        if name in touched:
+            rows = pd.concat(
+                [rows.drop(changed.get(name, rows[:0]).index, errors="ignore"), touched[name]], ignore_index=True
+            )
+            _refuse_twins(rows, name)
+        after[name] = rows
     _refuse(faults_between_rows(after, records))
     for name in TABLES:
         change.update(name, changed.get(name, pd.DataFrame()))

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.attention import needs_attention
 from cropyield_desktop.forecasting.backtest import Backtest
 from cropyield_desktop.forecasting.crop_model import CropHistory, CropModel
 from cropyield_desktop.forecasting.issued import issued_record, with_changes
 from cropyield_desktop.forecasting.outlook import Outlook, make_outlook
-from cropyield_desktop.forecasting.supply import deliveries, weekly_supply
+from cropyield_desktop.forecasting.overview import Overview
+from cropyield_desktop.forecasting.supply import weekly_supply
 from cropyield_desktop.jobs import Job
 from cropyield_desktop.models.training import Options, recipe_hash, stored_model
 from cropyield_desktop.samples.known import Known, known_on
@@ -18,22 +18,11 @@ from cropyield_desktop.samples.phases import recorded_days, with_estimates
 from cropyield_desktop.samples.weather import day_number
 from cropyield_desktop.store.workspace import Workspace
 
-_HARVEST_LIST_DAYS = 14
-
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     outlook: Outlook
-    supply: pd.DataFrame
-    attention: list[str]
-
-    def next_harvests(self) -> pd.DataFrame:
-        """The coming fortnight's harvests, with the field weight that is still to be cut."""
-        cycles = self.outlook.cycles
-        soon = cycles["harvest_date"] <= self.outlook.known.as_of + pd.Timedelta(days=_HARVEST_LIST_DAYS)
-        due = cycles[soon & cycles["stage"].isin(["growing", "planned"])].sort_values(["harvest_date", "plot"])
-        due = due.assign(expected_kg=(due["yield_kg_ha"] * due["area_ha"] - due["weighed_kg"]).clip(lower=0).round(-1))
-        return due[["harvest_date", "plot", "crop", "expected_kg", "harvest_early", "harvest_late"]]
+    overview: Overview
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +33,6 @@ class Snapshot:
     """Crops whose model is missing, or older than their records."""
     plan: Plan | None
     """None until every crop with something to forecast has a model."""
-    delivered: pd.DataFrame
     issued: Backtest
     phases: pd.DataFrame
     """A row for each stretch of a cycle in one phase: `cycle_id`, `plot`, `phase`, `first`, `after_last`, `ahead`."""
@@ -72,8 +60,8 @@ def take_snapshot(
     if not waiting:
         outlook = make_outlook(known, models, job)
         supply = with_changes(weekly_supply(outlook), issued.supply)
-        plan = Plan(outlook, supply, needs_attention(outlook, supply))
-    return Snapshot(known, models, to_train, plan, deliveries(known), issued, _phases(known, models, plan))
+        plan = Plan(outlook, Overview.of(outlook, supply))
+    return Snapshot(known, models, to_train, plan, issued, _phases(known, models, plan))
 
 
 def _may_stand_in(model: CropModel, known: Known) -> bool:

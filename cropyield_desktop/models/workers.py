@@ -11,10 +11,6 @@ from concurrent.futures import FIRST_EXCEPTION, BrokenExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any, Self, TypeVar
 
-import loky
-import loky.backend
-import psutil
-
 from cropyield_desktop.jobs import Job
 from cropyield_desktop.messages import _, choose_language, language
 
@@ -33,6 +29,9 @@ class Workers:
     """A pool for the length of a `with` block. Leaving the block, for whatever reason, leaves no process behind."""
 
     def __init__(self, most: int = MAX_WORKERS) -> None:
+        # Here and not above, to spare the window's start.
+        import loky.backend
+
         context = loky.backend.get_context("loky")
         self.count = max(1, min(most, MAX_WORKERS, os.cpu_count() or 1))
         self._reports = context.Queue()
@@ -127,6 +126,8 @@ def _start(reports: Any, language_code: str, parent_id: int) -> None:
 
 def _leave_with_parent(parent_id: int) -> None:
     """A parent that is killed cannot end its workers, so they watch for that themselves."""
+    import psutil
+
     with suppress(psutil.NoSuchProcess):
         psutil.Process(parent_id).wait()
     os._exit(1)

@@ -1,5 +1,6 @@
 """The writes that make up one user action."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
 from itertools import chain, product
@@ -8,7 +9,7 @@ import pandas as pd
 
 from cropyield_desktop.jobs import UNWATCHED, Job
 from cropyield_desktop.messages import Refusal, _, listed
-from cropyield_desktop.store.frames import names_by_id, stored_batches
+from cropyield_desktop.store.frames import stored_batches
 from cropyield_desktop.store.tables import TABLES, Table
 
 # A name is all that these need, so they come into being when first mentioned.
@@ -74,13 +75,18 @@ class Change:
         for column in table.columns:
             if column.refers_to and column.name in rows:
                 mentioned = pd.Index(rows[column.name].unique()).dropna()
-                unknown = mentioned.difference(list(names_by_id(self._connection, column.refers_to).values()))
+                unknown = mentioned.difference(list(ids := self._ids_of(column.refers_to, mentioned)))
                 if len(unknown) and column.refers_to not in CREATED_ON_MENTION:
                     raise Refusal(_("There is no {thing} named {names}.", thing=column.name, names=listed(unknown)))
                 self.insert(column.refers_to, pd.DataFrame({column.name: unknown}))
-                ids = {name: row_id for row_id, name in names_by_id(self._connection, column.refers_to).items()}
+                ids |= self._ids_of(column.refers_to, unknown)
                 rows = rows.assign(**{column.name: rows[column.name].map(ids)})
         return rows
+
+    def _ids_of(self, table: str, names: pd.Index) -> dict[str, int]:
+        name = TABLES[table].key[0]
+        query = f"SELECT {name}, id FROM {table} WHERE {name} IN (SELECT value FROM json_each(?))"
+        return dict(self._connection.execute(query, (json.dumps(names.tolist()),)))
 
     def _with_plot_defaults(self, cycles: pd.DataFrame) -> pd.DataFrame:
         """A cycle keeps its own area and station, so that editing its plot later rewrites no history."""

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.store.schema import APPLICATION_ID, migrations
+from cropyield_desktop.store.schema import APPLICATION_ID, MIGRATIONS
 
 WRITER_WAIT_S = 30.0
 
@@ -53,17 +51,23 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 def pending_migrations(connection: sqlite3.Connection, path: Path) -> bool:
     """Whether the file is in an older format. Refuses other programs' files and newer formats, writing nothing."""
-    db = Database(connection, execute_plugins=False)
     ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-    if not ours and db.table_names():
+    if not ours and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise Unusable(_("{path} is not a Crop Yield workspace.", path=path))
-    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
-    if {migration.name for migration in migrations.applied(db)} - known:
+    applied = {name for (name,) in connection.execute("SELECT name FROM _sqlite_migrations")} if ours else set()
+    known = {migration.__name__ for migration in MIGRATIONS}
+    if applied - known:
         raise Refusal(_("{path} was saved by a newer version. Install that version to open it.", path=path))
-    return bool(migrations.pending(db))
+    return applied != known
 
 
 def migrate(connection: sqlite3.Connection) -> None:
+    # Here and not above, to spare every start that has nothing to migrate.
+    from sqlite_utils import Database, Migrations
+
+    migrations = Migrations("cropyield")
+    for migration in MIGRATIONS:
+        migrations()(migration)
     with transaction(connection):
         migrations.apply(Database(connection, execute_plugins=False))
 

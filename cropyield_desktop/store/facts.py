@@ -1,5 +1,7 @@
 """What a cycle's own row and its operations add up to."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -51,7 +53,14 @@ def cycle_facts(records: Records) -> pd.DataFrame:
 
 def with_weighed_yields(records: Records) -> pd.DataFrame:
     """The cycles table, showing the yield that the weights give wherever they are complete."""
-    facts = cycle_facts(records)
-    return records.cycles.assign(
-        yield_kg_ha=facts["yield_kg_ha"].where(facts["from_weights"], records.cycles["yield_kg_ha"])
+    cycles, operations = records.cycles, records.operations
+    weighed = operations["cycle"][operations["quantity_kg"].notna()].unique()
+    if not len(weighed):
+        return cycles
+    cuts = operations[operations["operation"].isin(CUTS)]
+    facts = cycle_facts(
+        replace(records, cycles=cycles[cycles["cycle"].isin(weighed)], operations=cuts[cuts["cycle"].isin(weighed)])
+    )
+    return cycles.assign(
+        yield_kg_ha=facts["yield_kg_ha"][facts["from_weights"]].reindex(cycles.index).fillna(cycles["yield_kg_ha"])
     )

@@ -12,13 +12,15 @@ from cropyield_desktop.store.tables import TABLES, Table
 
 DATE_TYPE = "datetime64[s]"
 DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE}
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 10_000
 
 
-def read_table(connection: sqlite3.Connection, table: Table) -> pd.DataFrame:
+def read_table(
+    connection: sqlite3.Connection, table: Table, names: dict[str, dict[int, str]], condition: str = "1"
+) -> pd.DataFrame:
+    """`names` has, for each column that refers to another table, that table's names by id."""
     stored = [column.stored_as for column in table.columns] + ["attributes"] * table.has_attributes
-    cursor = connection.execute(f"SELECT id, {', '.join(stored)} FROM {table.name} ORDER BY id")
-    names = {column.name: names_by_id(connection, column.refers_to) for column in table.columns if column.refers_to}
+    cursor = connection.execute(f"SELECT id, {', '.join(stored)} FROM {table.name} WHERE {condition} ORDER BY id")
     # Batches bound the memory, and how long this thread keeps the window's thread waiting.
     batches = [_frame(rows, table, names) for rows in iter(lambda: cursor.fetchmany(_BATCH_ROWS), [])]
     frame = pd.concat(batches) if batches else _frame([], table, names)

@@ -9,6 +9,7 @@ import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 
 from cropyield_desktop.store.tables import TABLES
@@ -17,14 +18,23 @@ STEPS_KEPT = 100
 _LOGGED = (*TABLES, "corrections")
 
 
+@dataclass(frozen=True)
+class Touched:
+    revisions: tuple[str | None, str]
+    """The table's, before and after."""
+    ids: list[int]
+    """Of the rows that were altered or deleted."""
+    added_after: int
+
+
 @contextmanager
-def recording(connection: sqlite3.Connection, label: str) -> Iterator[None]:
+def recording(connection: sqlite3.Connection, label: str) -> Iterator[dict[str, Touched]]:
     """Record the enclosed writes as one undo step. Writing nothing leaves no step."""
     made_at = datetime.now().isoformat(timespec="seconds")
     change_id = connection.execute("INSERT INTO changes (label, made_at) VALUES (?, ?)", (label, made_at)).lastrowid
     assert change_id
     with _copying_rows(connection, change_id) as touched:
-        yield
+        yield touched
     if not touched:
         connection.rollback()
         return
@@ -56,13 +66,16 @@ def reverse(connection: sqlite3.Connection, change_id: int) -> None:
     connection.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change_id,))
 
 
-def mark_changed(connection: sqlite3.Connection, table: str) -> None:
+def mark_changed(connection: sqlite3.Connection, table: str) -> str:
     # Random and not counted, so that a restored file never looks like the one it replaced.
-    connection.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", (table, uuid.uuid4().hex))
+    connection.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", (table, revision := uuid.uuid4().hex))
+    return revision
 
 
 @contextmanager
-def _copying_rows(connection: sqlite3.Connection, change_id: int, restoring: bool = False) -> Iterator[list[str]]:
+def _copying_rows(
+    connection: sqlite3.Connection, change_id: int, restoring: bool = False
+) -> Iterator[dict[str, Touched]]:
     last_ids = {table: _last_id(connection, table) for table in _LOGGED}
     for table, last_id in last_ids.items():
         columns = _columns(connection, table)
@@ -77,14 +90,15 @@ def _copying_rows(connection: sqlite3.Connection, change_id: int, restoring: boo
                     SELECT {change_id}, '{table}', {row}.id, {more_values} WHERE NOT EXISTS (SELECT 1 FROM change_rows
                         WHERE change_id = {change_id} AND table_name = '{table}' AND row_id = {row}.id);
                 END""")
-    touched: list[str] = []
+    touched: dict[str, Touched] = {}
     yield touched
-    copied = "SELECT 1 FROM change_rows WHERE change_id = ? AND table_name = ?"
+    revisions = dict(connection.execute("SELECT * FROM revisions"))
+    copied = "SELECT row_id FROM change_rows WHERE change_id = ? AND table_name = ?"
     for table, last_id in last_ids.items():
-        if _last_id(connection, table) > last_id or connection.execute(copied, (change_id, table)).fetchone():
+        ids = [int(row_id) for (row_id,) in connection.execute(copied, (change_id, table))]
+        if ids or _last_id(connection, table) > last_id:
             connection.execute("INSERT INTO change_tables VALUES (?, ?, ?)", (change_id, table, last_id))
-            mark_changed(connection, table)
-            touched.append(table)
+            touched[table] = Touched((revisions.get(table), mark_changed(connection, table)), ids, last_id)
 
 
 def _forget(connection: sqlite3.Connection, condition: str) -> None:

@@ -1,13 +1,14 @@
 """The file format, as append-only migrations. A released migration is never edited."""
 
-from sqlite_utils import Database, Migrations
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 APPLICATION_ID = 0x43594C44  # "CYLD"
-migrations = Migrations("cropyield")
 
 
-@migrations()
-def m001_workspace(db: Database) -> None:
+def m001_workspace(db: "Database") -> None:
     # AUTOINCREMENT never reuses an id. Undo and issued forecasts both rely on that.
     key = "id INTEGER PRIMARY KEY AUTOINCREMENT"
     db.executescript(f"""
@@ -87,3 +88,6 @@ def m001_workspace(db: Database) -> None:
             week_start TEXT NOT NULL, crop TEXT NOT NULL, supply_kg REAL, supply_low_kg REAL, supply_high_kg REAL,
             contracted_kg REAL, shortfall_chance REAL, PRIMARY KEY (outlook_id, crop_id, week_start));
     """)
+
+
+MIGRATIONS = [m001_workspace]

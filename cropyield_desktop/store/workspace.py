@@ -15,15 +15,14 @@ from cropyield_desktop.store import history
 from cropyield_desktop.store.change import NO_CORRECTIONS, Change
 from cropyield_desktop.store.connection import Unusable, connect, migrate, pending_migrations, transaction
 from cropyield_desktop.store.copies import safety_copy
-from cropyield_desktop.store.frames import names_by_id, read_table
+from cropyield_desktop.store.frame_cache import FrameCache
 from cropyield_desktop.store.records import Records
-from cropyield_desktop.store.tables import TABLES
 
 
 class Workspace:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path.absolute()
-        self._frames: dict[str, tuple[object, pd.DataFrame]] = {}
+        self._cache = FrameCache()
         self._reading = threading.Lock()
         with connect(self.path, create=create) as connection:
             if not create and not self.path.stat().st_size:
@@ -37,10 +36,11 @@ class Workspace:
         """All tables at one moment. Those that have not changed since the last call are not read again."""
         with self._reading, connect(self.path) as connection:
             connection.execute("BEGIN")
-            revisions = dict(connection.execute("SELECT * FROM revisions"))
-            for name, table in TABLES.items():
-                self._refresh(connection, name, revisions, [c.refers_to for c in table.columns if c.refers_to])
-            return Records(**{name: frame for name, (_stamp, frame) in self._frames.items()})
+            try:
+                return self._cache.read(connection)
+            except (ValueError, TypeError) as error:
+                cause = _("The workspace is damaged. Restore it from a backup.")
+                raise Unusable(f"{self.path}: {cause} ({error})") from error
 
     def corrections(self) -> pd.DataFrame:
         """The cells that were edited in the app."""
@@ -58,8 +58,9 @@ class Workspace:
 
         Other writers wait meanwhile, so what `records()` gives inside the block is what the change applies to.
         """
-        with self.writing() as connection, history.recording(connection, label):
+        with self.writing() as connection, history.recording(connection, label) as touched:
             yield Change(connection)
+        self._cache.last_change = touched
 
     @contextmanager
     def writing(self, notice: str | None = None, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
@@ -102,16 +103,3 @@ class Workspace:
             connection.execute("DELETE FROM documents WHERE kind = ? AND name = ?", (kind, name))
             if body is not None:
                 connection.execute("INSERT INTO documents VALUES (?, ?, ?)", (kind, name, json.dumps(body)))
-
-    def _refresh(
-        self, connection: sqlite3.Connection, name: str, revisions: dict[str, str], parents: list[str]
-    ) -> None:
-        # A table shows its parents' names, so renaming one changes it too.
-        stamp = (revisions.get(name), [names_by_id(connection, parent) for parent in parents])
-        if name not in self._frames or self._frames[name][0] != stamp:
-            try:
-                self._frames[name] = (stamp, read_table(connection, TABLES[name]))
-            except (ValueError, TypeError) as error:
-                raise Unusable(
-                    f"{self.path}: {_('The workspace is damaged. Restore it from a backup.')} ({name}: {error})"
-                ) from error

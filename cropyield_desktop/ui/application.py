@@ -13,8 +13,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from cropyield_desktop.home import home_folder
+from cropyield_desktop.home import home_folder, read_preferences
 from cropyield_desktop.messages import Refusal, _, language
+from cropyield_desktop.ui.garbage import collect_on_this_thread
 from cropyield_desktop.ui.language import apply_language
 from cropyield_desktop.ui.theme import apply_theme
 from cropyield_desktop.ui.widgets import message_box
@@ -32,10 +33,18 @@ def run(path: Path | None) -> int:
         window.rebuild()
 
     application.styleHints().colorSchemeChanged.connect(follow_system_theme)
+    try:
+        if path := path or last_workspace():
+            window.open_workspace(path)
+    except Refusal as refusal:
+        QTimer.singleShot(0, partial(message_box, window, str(refusal)))
     window.show()
-    # From inside the event loop, so that a workspace that cannot be opened gives a message and the welcome page.
-    QTimer.singleShot(0, partial(window.open_workspace, path) if path else window.open_last_workspace)
     return application.exec()
+
+
+def last_workspace() -> Path | None:
+    last = read_preferences().get("workspace")
+    return Path(last) if last and Path(last).is_file() else None
 
 
 def prepare(application: QApplication) -> None:
@@ -44,6 +53,7 @@ def prepare(application: QApplication) -> None:
     apply_theme(application)
     # Every call from Qt into Python waits this long for a busy job's thread, and a repaint makes hundreds.
     sys.setswitchinterval(0.0002)
+    collect_on_this_thread(application)
 
 
 def show_error(window: Window, _kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:

@@ -5,33 +5,25 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.snapshot import Snapshot
-from cropyield_desktop.forecasting.supply import contracted_kg
+from cropyield_desktop.forecasting.overview import Overview
 from cropyield_desktop.messages import _
-from cropyield_desktop.samples.weather import dates_of, day_numbers
 from cropyield_desktop.ui.chart import Chart
 from cropyield_desktop.ui.theme import BLUE, GREY, ORANGE, RED, SKY, series_colour
 
-_PAST_WEEKS = 6
 _MAX_DOTS = 4000
 
 
-def draw_supply(chart: Chart, snapshot: Snapshot, crop: str) -> None:
-    assert snapshot.plan
-    supply = snapshot.plan.supply[snapshot.plan.supply["crop"] == crop]
-    coming = day_numbers(supply["week_start"])
-    weeks = np.append(coming[0] - 7 * np.arange(_PAST_WEEKS, 0, -1), coming)
-    delivered = snapshot.delivered[snapshot.delivered["crop"] == crop].set_index("week")["observed_kg"]
+def draw_supply(chart: Chart, overview: Overview, crop: str) -> None:
+    supply, weeks = (table[table["crop"] == crop] for table in (overview.supply, overview.weeks))
     complete = supply["shortfall_chance"].notna()
     chart.clear()
     chart.bars(supply["week_start"][complete], supply["supply_kg"][complete], 5, BLUE, _("Expected"))
     if not complete.all():
         chart.bars(supply["week_start"][~complete], supply["supply_kg"][~complete], 5, SKY, _("More can still be sown"))
-    chart.bars(dates_of(weeks), delivered.reindex(weeks), 5, GREY, _("Delivered"))
+    chart.bars(weeks["week_start"], weeks["observed_kg"], 5, GREY, _("Delivered"))
     chart.whiskers(supply["week_start"], supply["supply_low_kg"], supply["supply_high_kg"], 1.6, _("80% range"))
-    owed = contracted_kg(snapshot.known, weeks)
-    if crop in owed:
-        chart.line(dates_of(weeks), owed[crop], ORANGE, _("Contracted"), steps=True, width=3)
+    if weeks["contracted_kg"].any():
+        chart.line(weeks["week_start"], weeks["contracted_kg"], ORANGE, _("Contracted"), steps=True, width=3)
 
 
 def draw_losses(chart: Chart, losses: list[dict[str, float]], names: dict[str, str] | None = None) -> None:

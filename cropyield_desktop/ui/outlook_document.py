@@ -20,17 +20,17 @@ _DAYS_BEHIND, _DAYS_AHEAD = 42, 63
 
 def outlook_document(snapshot: Snapshot, *, simulated: bool) -> Document:
     plan, as_of = snapshot.plan, snapshot.known.as_of
-    if plan is None or plan.supply.empty:
+    if plan is None or plan.overview.supply.empty:
         raise Refusal(_("Nothing is growing, planned or contracted on {date}.", date=as_of.date()))
     document = Document(_("Weekly outlook, {date}", date=as_of.date()), simulated=simulated)
-    if plan.attention:
+    if plan.overview.attention:
         document.heading(_("Needs attention"))
-        for item in plan.attention:
+        for item in plan.overview.attention:
             document.paragraph(f"• {item}")
-    for place, (crop, weeks) in enumerate(plan.supply.groupby("crop")):
+    for place, (crop, weeks) in enumerate(plan.overview.supply.groupby("crop")):
         document.heading(_("Supply against contracts: {crop}", crop=crop), new_page=place % 2 == 1)
         with document.picture(lambda: Chart(y="saleable_kg", dated=True), 230) as chart:
-            draw_supply(chart, snapshot, crop)
+            draw_supply(chart, plan.overview, crop)
         document.table(weeks.drop(columns=["crop", *(["change_kg"] if weeks["change_kg"].isna().all() else [])]))
     document.paragraph(
         _(
@@ -42,7 +42,7 @@ def outlook_document(snapshot: Snapshot, *, simulated: bool) -> Document:
     for line in accuracy_summary(snapshot.issued) or _validation_lines(snapshot):
         document.paragraph(line)
     document.heading(_("Harvests day by day, in field weight"), new_page=True)
-    harvests = plan.next_harvests()
+    harvests = plan.overview.harvests
     for date, rows in harvests.groupby("harvest_date"):
         document.paragraph(
             f"{date.date()}: {amount('expected_kg', rows['expected_kg'].sum())} ({listed(rows['plot'], 40)})"

@@ -9,9 +9,10 @@ import pandas as pd
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from cropyield_desktop.forecasting.crop_model import CropModel, crop_models
+from cropyield_desktop.forecasting.overview import Overview, recall, remember
 from cropyield_desktop.forecasting.snapshot import Snapshot, take_snapshot
 from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.messages import Refusal, _, language
 from cropyield_desktop.models.added import added_plugins
 from cropyield_desktop.models.fitting import ModelFailed
 from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models, missing_models_note
@@ -24,6 +25,7 @@ from cropyield_desktop.ui.runner import Runner
 from cropyield_desktop.units import choose_units
 
 _WATCH_MS = 1000
+_REFRESH_AFTER_MS = 40
 _BACKUP_CHECK_MS = 300_000
 # Housekeeping waits this long, so that it does not slow the first page.
 _SETTLE_MS = 3000
@@ -49,6 +51,8 @@ class Session(QObject):
         self.simulated = workspace.simulated
         self.as_of = self._today = today()
         self.snapshot: Snapshot | None = None
+        self.overview: Overview | None = None
+        """The snapshot's, or until there is one, that of the last visit if nothing has changed since."""
         self.problem = ""
         """Why there is no forecast, where that is not just a matter of waiting."""
         self._models: dict[str, CropModel] = {}
@@ -62,6 +66,11 @@ class Session(QObject):
         self._backup.timeout.connect(self.back_up)
         self._backup.start()
         self._set_aside, self._closed = "", False
+        self._revisions = self._current_revisions()
+        self.overview = recall(self._circumstances())
+        # The window paints before the work begins, and a run of quick edits is followed by one refresh.
+        self._soon = QTimer(self, singleShot=True, interval=_REFRESH_AFTER_MS)
+        self._soon.timeout.connect(self._take_snapshot)
         self.refresh()
         QTimer.singleShot(_SETTLE_MS, self, self._look_around)
 
@@ -108,17 +117,18 @@ class Session(QObject):
     def refresh(self) -> None:
         self._retrain.stop()
         self._revisions = self._current_revisions()
-        work = partial(take_snapshot, self.workspace, self.as_of, self.options, self._models)
-        self.runner.start("refresh", work, self._show, on_refusal=self._fail)
+        self.runner.cancel("refresh")
+        self._soon.start()
 
     @property
     def busy(self) -> bool:
-        return bool(self.runner.running) or self._retrain.isActive()
+        return bool(self.runner.running) or self._retrain.isActive() or self._soon.isActive()
 
     def close(self) -> None:
         self._watch.stop()
         self._retrain.stop()
         self._backup.stop()
+        self._soon.stop()
         self._closed = True
         self.runner.shut_down()
         dismiss_resident_worker()
@@ -139,7 +149,23 @@ class Session(QObject):
             self.back_up()
             self.runner.start("plugins", look, lambda words: self.runner.noted.emit(words) if words else None)
 
+    def _circumstances(self) -> object:
+        return self.workspace.path, sorted(self._revisions.items()), self.as_of, self.options, language()
+
+    def _take_snapshot(self) -> None:
+        take = partial(take_snapshot, self.workspace, self.as_of, self.options, self._models)
+        circumstances = self._circumstances()
+
+        def work(job: Job) -> Snapshot:
+            snapshot = take(job)
+            if snapshot.plan and not snapshot.to_train:
+                remember(snapshot.plan.overview, circumstances)
+            return snapshot
+
+        self.runner.start("refresh", work, self._show, on_refusal=self._fail)
+
     def _show(self, snapshot: Snapshot) -> None:
+        self.overview = snapshot.plan.overview if snapshot.plan else None
         self.snapshot, self.problem = snapshot, ""
         self._models = self._models | {crop: model for crop, model in snapshot.models.items() if model.trained}
         if snapshot.to_train and "retrain" not in self.runner.running:

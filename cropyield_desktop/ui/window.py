@@ -3,23 +3,26 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStatusBar
 
-from cropyield_desktop.home import home_folder, read_preferences, save_preference
+from cropyield_desktop.home import home_folder, save_preference
 from cropyield_desktop.messages import Refusal, _
 from cropyield_desktop.reports.tables import export_records
 from cropyield_desktop.reports.templates import write_templates
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui import care
 from cropyield_desktop.ui.guide import Guide
-from cropyield_desktop.ui.import_dialog import ImportDialog
 from cropyield_desktop.ui.job_bar import JobBar
 from cropyield_desktop.ui.pages.welcome import WelcomePage
 from cropyield_desktop.ui.session import Session, today
 from cropyield_desktop.ui.widgets import ask_to_save, message_box
 from cropyield_desktop.ui.workspace_view import WorkspaceView
+
+if TYPE_CHECKING:
+    from cropyield_desktop.ui.import_dialog import ImportDialog
 
 _NOTE_MS = 15_000
 
@@ -41,10 +44,6 @@ class Window(QMainWindow):
         self.session.runner.noted.connect(self.note)
         save_preference("workspace", str(workspace.path))
         self.rebuild()
-
-    def open_last_workspace(self) -> None:
-        if (last := read_preferences().get("workspace")) and Path(last).is_file():
-            self.open_workspace(Path(last))
 
     def close_workspace(self) -> None:
         if self.session:
@@ -110,12 +109,14 @@ class Window(QMainWindow):
         if chosen := QFileDialog.getExistingDirectory(self, _("Import a folder")):
             self.import_paths([Path(chosen)])
 
-    def import_paths(self, paths: Sequence[Path]) -> ImportDialog | None:
+    def import_paths(self, paths: Sequence[Path]) -> "ImportDialog | None":
+        from cropyield_desktop.ui.import_dialog import ImportDialog
+
         if self.session is None:
             self.new_workspace()
         return ImportDialog(self, self.session, paths) if self.session else None
 
-    def import_clipboard(self) -> ImportDialog | None:
+    def import_clipboard(self) -> "ImportDialog | None":
         if not QApplication.clipboard().text().strip():
             raise Refusal(_("Copy a table with its headers in your spreadsheet first."))
         pasted = home_folder("pasted") / "pasted.tsv"

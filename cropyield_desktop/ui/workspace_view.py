@@ -1,20 +1,14 @@
 """An open workspace: the sidebar of pages under a toolbar with the as-of date."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QStackedWidget, QToolBar, QWidget
 
 from cropyield_desktop.messages import _
 from cropyield_desktop.ui.fieldwork_forms import FieldworkForms
-from cropyield_desktop.ui.pages.forecasts import ForecastsPage
-from cropyield_desktop.ui.pages.models import ModelsPage
-from cropyield_desktop.ui.pages.outlook import OutlookPage
 from cropyield_desktop.ui.pages.page import Page
-from cropyield_desktop.ui.pages.records import RecordsPage
-from cropyield_desktop.ui.pages.regions import RegionsPage
-from cropyield_desktop.ui.pages.timeline import TimelinePage
-from cropyield_desktop.ui.pages.weather import WeatherPage
 from cropyield_desktop.ui.session import Session, today
 from cropyield_desktop.ui.widgets import DateField, button, column, panel, row, text
 
@@ -23,22 +17,22 @@ class WorkspaceView(QWidget):
     def __init__(self, session: Session, on_import: Callable[[], object]) -> None:
         super().__init__()
         self.session, self.forms = session, FieldworkForms(session, self)
-        self._kinds: dict[str, tuple[str, Callable[[Session], Page]]] = {
-            "outlook": (_("Outlook"), OutlookPage),
-            "forecasts": (_("Forecasts"), ForecastsPage),
-            "timeline": (_("Timeline"), TimelinePage),
-            "records": (_("Records"), RecordsPage),
-            "weather": (_("Weather"), WeatherPage),
-            "models": (_("Models"), ModelsPage),
-            "regions": (_("Regions"), RegionsPage),
+        self._titles = {
+            "outlook": _("Outlook"),
+            "forecasts": _("Forecasts"),
+            "timeline": _("Timeline"),
+            "records": _("Records"),
+            "weather": _("Weather"),
+            "models": _("Models"),
+            "regions": _("Regions"),
         }
         self._pages: dict[str, Page] = {}
         self.sidebar, self._stack = QListWidget(), QStackedWidget()
         self.sidebar.setObjectName("sidebar")
         self.sidebar.setFixedWidth(136)
-        for title, _kind in self._kinds.values():
+        for title in self._titles.values():
             QListWidgetItem(title, self.sidebar).setSizeHint(QSize(0, 40))
-        self.sidebar.currentRowChanged.connect(lambda place: self.go_to(list(self._kinds)[place]))
+        self.sidebar.currentRowChanged.connect(lambda place: self.go_to(list(self._titles)[place]))
         self._stack.setContentsMargins(6, 0, 12, 6)
         self.as_of = DateField(session.as_of)
         self.as_of.dateChanged.connect(lambda: session.set_as_of(self.as_of.value))
@@ -71,15 +65,16 @@ class WorkspaceView(QWidget):
 
     @property
     def page_name(self) -> str:
-        return list(self._kinds)[self.sidebar.currentRow()]
+        return list(self._titles)[self.sidebar.currentRow()]
 
     def go_to(self, name: str) -> Page:
-        """Pages are built when first visited, which keeps the start quick."""
+        """Pages are imported and built when first visited, which keeps the start quick."""
         if name not in self._pages:
-            self._pages[name] = self._kinds[name][1](self.session)
+            module = import_module(f"cropyield_desktop.ui.pages.{name}")
+            self._pages[name] = getattr(module, f"{name.title()}Page")(self.session)
             self._stack.addWidget(self._pages[name])
         with QSignalBlocker(self.sidebar):
-            self.sidebar.setCurrentRow(list(self._kinds).index(name))
+            self.sidebar.setCurrentRow(list(self._titles).index(name))
         self._stack.setCurrentWidget(self._pages[name])
         return self._pages[name]
 

@@ -41,9 +41,8 @@ class Timer:
         start = time.perf_counter()
         yield
         pause, memory = self.wait(), psutil.Process().memory_info().rss
-        print(
-            f"{self.title}, window, {name}: {time.perf_counter() - start:.2f} s, longest pause {1000 * pause:.0f} ms, {memory / 1e6:.0f} MB"
-        )
+        figures = f"{time.perf_counter() - start:.2f} s, longest pause {1000 * pause:.0f} ms, {memory / 1e6:.0f} MB"
+        print(f"{self.title}, window, {name}: {figures}")
 
     @contextlib.contextmanager
     def response(self, name):

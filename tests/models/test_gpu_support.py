@@ -13,7 +13,12 @@ from cropyield_desktop.messages import Refusal
 from cropyield_desktop.models.gpu_support import add_gpu_support, remove_gpu_support, wanted_wheel
 
 NAME = wanted_wheel().replace("+cu*", "+cu130").replace("*linux*", "manylinux_2_28")
-WHICH_TORCH = "from cropyield_desktop.cli.main import cropyield as c; c(['gpu'], standalone_mode=False); import torch; print(torch.__file__)"
+WHICH_TORCH = """
+from cropyield_desktop.cli.main import cropyield
+cropyield(["gpu"], standalone_mode=False)
+import torch
+print(torch.__file__)
+"""
 
 
 def wheel(path, code):

@@ -1,12 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
+from cropyield_plugins import _trees
 
 from cropyield_desktop.forecasting.scores import ranking, scores
 from cropyield_desktop.jobs import UNWATCHED, Job
 from cropyield_desktop.models import devices, fitting, training
 from cropyield_desktop.models.fitting import Recipe, Task, fit_all
 from cropyield_desktop.models.registry import find_model
+from cropyield_desktop.plugin import Training
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import forecast
 
@@ -75,3 +78,12 @@ def test_a_gpu_that_fails_falls_back_to_the_cpu_with_a_note(rows, monkeypatch):
     (fitted,) = fit_all([Task(recipe("cnn", epochs=1), rows)], "auto", Job(on_note=notes.append))
     assert fitted.device == "cpu"
     assert "out of memory" in notes[0]
+
+
+def test_trees_kept_as_an_array_predict_what_xgboost_does(rows):
+    inputs, parameters = rows[0].table.to_numpy(), {"max_depth": 6, "subsample": 0.8}
+    reference = xgboost.train(parameters | {"base_score": rows[1].mean()}, xgboost.DMatrix(inputs, rows[1]), 30)
+    trees = _trees.grow(inputs, rows[1], parameters, 30, Training())
+    np.testing.assert_allclose(
+        _trees.predict(trees, inputs * 1.01), reference.inplace_predict(inputs * 1.01), rtol=1e-5
+    )

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sqlite_utils import Migrations
 
 from cropyield_desktop.editing.merging import merge_into
 from cropyield_desktop.editing.upkeep import delete_rows, going_with
@@ -180,17 +179,18 @@ def test_backups_thin_out_with_age():
 
 
 def test_a_migration_is_preceded_by_a_backup(demo, monkeypatch):
-    before, later = demo.path.read_bytes(), Migrations("cropyield")
-    later()(schema.m001_workspace)
-    later(name="m002_trial")(lambda db: db.execute("CREATE TABLE trial (id)"))
-    monkeypatch.setattr(connection, "migrations", later)
+    def m999_trial(db):
+        db.execute("CREATE TABLE trial (id)")
+
+    before = demo.path.read_bytes()
+    monkeypatch.setattr(connection, "MIGRATIONS", [*schema.MIGRATIONS, m999_trial])
     Workspace(demo.path)
     (copy,) = home_folder("backups").rglob("*before upgrade.db")
     names = "SELECT name FROM sqlite_master WHERE name = 'trial'"
     assert (run_sql(copy, names), run_sql(demo.path, names), len(copy.read_bytes())) == ([], [("trial",)], len(before))
 
 
-@pytest.mark.parametrize("version", range(1, len(schema.migrations._migrations) + 1))
+@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
 def test_a_workspace_of_each_format_opens_whole(tmp_path, version):
     workspace = Workspace(shutil.copyfile(FIXTURES / f"{version}" / "workspace.db", tmp_path / "old.db"))
     backups.check(workspace)
@@ -224,7 +224,8 @@ def test_a_delete_says_what_goes_with_it_and_a_merge_holds_against_old_files(dem
 
 
 def test_the_product_opens_no_network_connection(demo, tmp_path):
-    watcher = "import os, sys; sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo', 'socket.sendto') and os._exit(7))"
+    events = ("socket.connect", "socket.getaddrinfo", "socket.sendto")
+    watcher = f"import os, sys; sys.addaudithook(lambda event, _: event in {events} and os._exit(7))"
     code = f"{watcher}; from cropyield_desktop.cli.main import main; main()"
     words = ["report", demo.path, "--as-of", "2025-10-15", "--out", tmp_path / "outlook.pdf"]
     subprocess.run([sys.executable, "-c", code, *map(str, words)], check=True)

@@ -28,6 +28,8 @@ def test_any_run_of_changes_can_be_undone_and_redone(demo, seed):
     for _step in range(5):
         random_change(demo, chance)
         states.append(contents(demo))
+        # What the open workspace patched into its tables is what a fresh reading gives.
+        assert {name: demo.records()[name].to_csv() for name in states[-1]} == states[-1]
     for _round in range(2):
         for state in states[-2::-1]:
             demo.undo()

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from cropyield_desktop.ui import session
@@ -12,12 +14,15 @@ def window(qtbot, qapp, monkeypatch):
     monkeypatch.setattr(session, "_calendar_day", lambda: TODAY)
     monkeypatch.setattr(session, "_RETRAIN_AFTER_MS", 0)
     apply_theme(qapp, dark=False)
+    # As in the product, no job's thread may collect widgets.
+    gc.disable()
     window = Window()
     qtbot.addWidget(window)
     window.resize(1366, 730)
     window.show()
     yield window
     window.close()
+    gc.enable()
 
 
 @pytest.fixture

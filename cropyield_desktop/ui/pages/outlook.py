@@ -13,7 +13,7 @@ from cropyield_desktop.ui.frame_table import FrameTable
 from cropyield_desktop.ui.outlook_document import outlook_document
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import Choice, ask_to_save, button, card, column, row, text
+from cropyield_desktop.ui.widgets import Choice, ask_to_save, button, card, column, panel, row, text
 from cropyield_desktop.units import amount
 
 
@@ -27,30 +27,26 @@ class OutlookPage(Page):
         self.attention.setSpacing(3)
         self.issue_button = button(_("Issue this outlook"), self.issue)
         self.issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
-        self.header = row(
-            text(_("Outlook"), "title"),
-            self.crop,
-            (self.headline, 1),
-            self.issue_button,
-            button(_("Save PDF…"), self.save_pdf),
-            button(_("Print…"), self.print_out),
+        self._actions = panel(
+            row(self.issue_button, button(_("Save PDF…"), self.save_pdf), button(_("Print…"), self.print_out))
         )
+        self.header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), self._actions)
         left = column((card(_("Weekly supply"), (self.chart, 1)), 5), (card("", self.weeks), 4))
         right = column((card(_("Needs attention"), self.attention), 1), (card(_("Next harvests"), self.harvests), 2))
         self.lay_out(column(self.header, (row((left, 6), (right, 5)), 1)))
 
     def draw(self) -> str | None:
-        snapshot = self.session.snapshot
-        if snapshot is None or snapshot.plan is None or snapshot.plan.supply.empty:
+        plan = self.session.overview
+        if plan is None or plan.supply.empty:
             return self.why_no_forecast()
-        plan = snapshot.plan
+        self._actions.setEnabled(self.session.snapshot is not None)
         self.crop.offer(
             plan.supply.groupby("crop")["supply_kg"].sum().sort_values(ascending=False, kind="stable").index
         )
         weeks = plan.supply[plan.supply["crop"] == self.crop.value].drop(columns="crop")
-        draw_supply(self.chart, snapshot, self.crop.value)
+        draw_supply(self.chart, plan, self.crop.value)
         self.weeks.show_frame(weeks if weeks["change_kg"].notna().any() else weeks.drop(columns="change_kg"))
-        self.harvests.show_frame(plan.next_harvests())
+        self.harvests.show_frame(plan.harvests)
         self.attention.clear()
         self.attention.addItems(plan.attention or [_("Nothing needs attention.")])
         middle, low, high = (
