@@ -44,7 +44,7 @@ class Overview:
         soon = cycles["harvest_date"] <= known.as_of + pd.Timedelta(days=_HARVEST_LIST_DAYS)
         due = cycles[soon & cycles["stage"].isin(["growing", "planned"])].sort_values(["harvest_date", "plot"])
         due = due.assign(expected_kg=(due["yield_kg_ha"] * due["area_ha"] - due["weighed_kg"]).clip(lower=0).round(-1))
-        harvests = due[["harvest_date", "plot", "crop", "expected_kg", "harvest_early", "harvest_late"]]
+        harvests = due[["harvest_date", "plot", "crop", "harvest_early", "harvest_late", "expected_kg"]]
         return cls(
             supply,
             weeks.assign(week_start=dates_of(weeks.pop("week").to_numpy())),

@@ -149,7 +149,9 @@ def _incoming(
         for _number, kind, rows in books:
             for name, made in book.enter(kind, rows).items():
                 incoming[name].append(made)
-        plan.faults += book.faults
+        # A cell that could not be read leaves a hole in its row, which is no second fault.
+        unread = {fault.origin for reading in readings for fault in reading.faults}
+        plan.faults += [fault for fault in book.faults if fault.origin not in unread]
     return incoming
 
 

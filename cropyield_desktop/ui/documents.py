@@ -68,7 +68,7 @@ class Document:
         ]
         head = f"<thead><tr>{cells('th', list(map(heading_of, frame)))}</tr></thead>"
         self._parts.append(
-            f"<table width=100% cellspacing=0 style='border-collapse:collapse'>{head}{''.join(rows)}</table>"
+            f"<table width=100% cellspacing=0 style='border-collapse:collapse; margin:6px 0'>{head}{''.join(rows)}</table>"
         )
 
     @contextmanager

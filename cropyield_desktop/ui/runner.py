@@ -56,7 +56,7 @@ class Runner(QObject):
                 del self.running[name]
                 self.changed.emit()
                 if deliver:
-                    deliver()
+                    _deliver(deliver)
 
         def run() -> None:
             deliver: Callable[[], object] | None = None
@@ -90,6 +90,15 @@ class Runner(QObject):
 
     def _call(self, function: Callable[[], object]) -> None:
         function()
+
+
+def _deliver(result: Callable[[], object]) -> None:
+    try:
+        result()
+    except RuntimeError as error:
+        # A change of language or theme remakes the pages, so the one that asked may be gone.
+        if "already deleted" not in str(error):
+            raise
 
 
 def _raise(error: Exception) -> None:

@@ -133,8 +133,9 @@ class SheetPanel(QWidget):
         self.columns.insertRow(at := self.columns.rowCount())
         self.columns.setItem(at, 0, QTableWidgetItem(heading))
         self.columns.setItem(at, 1, QTableWidgetItem("   ".join(values[values != ""].head(3))))
-        self.columns.setCellWidget(at, 2, meanings)
-        self.columns.setCellWidget(at, 3, units)
+        for position, choice in ((2, meanings), (3, units)):
+            choice.setFixedWidth(self.columns.columnWidth(position) - 10)
+            self.columns.setCellWidget(at, position, choice)
 
     def _choose(self, name: str) -> None:
         self._change(**{name: self.choices[name].value})

@@ -37,6 +37,8 @@ QHeaderView::section { background: %(base)s; color: %(muted)s; border: none; pad
     border-bottom: 1px solid %(line)s; }
 QTableView::item { padding: 0 5px; }
 QTableView::item:selected { background: %(accent)s; color: white; }
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked { border: 1px solid %(muted)s; border-radius: 2px;
+    width: 11px; height: 11px; background: %(base)s; }
 QTabWidget::pane { border: none; padding-top: 8px; }
 QTabBar::tab { padding: 6px 10px; border: none; border-bottom: 2px solid transparent; color: %(muted)s; }
 QTabBar::tab:selected { border-bottom-color: %(accent)s; color: %(text)s; }

@@ -55,7 +55,7 @@ class TimelineChart(Chart):
                 else _("Phase {number}", number=phase + 1)
             )
             self.explain(words, series_colour(phase))
-        self.explain(_("Lighter: expected"), GREY, "□")
+        self.explain(_("Faint: expected"), GREY, "□")
         self.show_rows(*self._rows)
 
     def show_rows(self, first: int, count: int) -> None:
