@@ -48,7 +48,7 @@ def train(path: Path, as_of: "Timestamp", out: Path | None, **options: Any) -> N
     """Train and store a model, and print its scores beside the baseline's."""
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.forecasting.scores import ranking
-    from cropyield_desktop.models.training import Options
+    from cropyield_desktop.models.training import MIN_ROWS, Options
     from cropyield_desktop.samples.known import known_on
 
     workspace = open_workspace(path)
@@ -60,6 +60,9 @@ def train(path: Path, as_of: "Timestamp", out: Path | None, **options: Any) -> N
     trained = [model.trained for model in models.values() if model.trained]
     if not trained:
         raise Refusal(_("No harvest was known on {date}, so there is nothing to learn from.", date=as_of.date()))
+    for each in trained:
+        if each.row_count < MIN_ROWS:
+            note(_("Only {count} past harvests, so this is their average.", count=each.row_count))
     show(ranking(trained), out)
 
 

@@ -41,7 +41,9 @@ def progress_of(known: Known, cycles: pd.DataFrame, model: CropModel) -> Progres
     days = with_estimates(recorded, calendar)
     plan, planned_harvest, last_seen = day_numbers(cycles[["planned_sowing", "planned_harvest", "last_operation"]]).T
     unstarted = np.isnan(days[:, 0]) & np.isnan(last_seen)
+    # A harvest that is planned on its own speaks of a crop that is in the ground by its usual time.
     intended = np.where(np.isnan(plan), planned_harvest - np.round(calendar.usual_days), plan)
+    unstarted &= ~(np.isnan(plan) & (intended <= today))
     forgotten = unstarted & (intended < today - GRACE_DAYS)
     # A cycle with work on record but no sowing is taken to have begun as planned, or half a season before.
     begun = np.fmin(np.where(np.isnan(intended), last_seen - np.round(calendar.usual_days / 2), intended), last_seen)

@@ -15,6 +15,7 @@ from cropyield_desktop.importing.vocabulary import (
     fold,
     meaning_of,
     quantity_of,
+    units_for,
     vocabulary,
     with_unit,
 )
@@ -139,7 +140,7 @@ def check_header(header: Header) -> None:
             raise Question(
                 _("The unit of the column {column} is not understood.", column=text),
                 "columns",
-                f"'{place}={meaning.name}'",
+                f"'{place}={meaning.name} (UNIT)', UNIT = {'|'.join(units_for(meaning.name)[:7])}",
             )
         if not meaning.states_unit and quantity_of(meaning.name) in ("area", "weight", "yield"):
             example = {"area": "area (ha)", "weight": "weight (kg)"}.get(

@@ -17,10 +17,10 @@ def daily_from_readings(
     """Where a reading is for the time before its stamp, the one at midnight closes the day before."""
     rows = rows.sort_values(["station", "date"], kind="stable").drop_duplicates(["station", "date"])
     gaps = rows.groupby("station")["date"].diff().dropna()
-    if gaps.empty or gaps.median() > _DAY / 2:
+    if len(gaps) and gaps.median() > _DAY / 2:
         # One reading a day, with the time at which it was taken.
         return rows.assign(date=rows["date"].dt.normalize())
-    step = gaps.mode().iloc[0]
+    step = gaps.mode().iloc[0] if len(gaps) else pd.Timedelta(hours=1)
     stamps = rows["date"].dt.round(step) if (rows["date"].dt.minute == 59).any() else rows["date"]
     hour_ending |= (
         stamps.iloc[0] - stamps.iloc[0].normalize() == step and stamps.iloc[-1] == stamps.iloc[-1].normalize()

@@ -26,6 +26,7 @@ _GROUP, _FERTILIZATION = " group", "fertilization"
 _OPENERS = (*STARTS, PLANNED_SOWING)
 # A cycle that has not ended reaches this far past its last entry, and so does a late cut past a recorded harvest.
 _REACH = pd.Timedelta(days=14)
+_SLIP = pd.Timedelta(days=3)
 _LONGEST_WAIT = pd.Timedelta(days=400)
 
 
@@ -53,7 +54,7 @@ class CycleBook:
         new_plots = cycles[~cycles["plot"].isin(self.plots)].groupby("plot", as_index=False)
         plots = new_plots.agg({ORIGIN: "first", "area_ha": "max", "station": "first"})
         self.plots |= set(plots["plot"])
-        self.cycles = pd.concat([self.cycles, cycles[["cycle", "plot", "crop"]]]).drop_duplicates("cycle")
+        self.cycles = pd.concat([self.cycles, cycles[["cycle", "plot", "crop", "area_ha"]]]).drop_duplicates("cycle")
         ends = work["date"].where(work["operation"] == HARVEST).groupby(work["cycle"]).transform("max")
         cuts = work["operation"].mask((work["operation"] == HARVEST) & (work["date"] < ends), PICKING)
         self.operations = pd.concat([self.operations, work.assign(operation=cuts)]).drop_duplicates(
@@ -127,17 +128,13 @@ class CycleBook:
     def _names(self, cycles: pd.DataFrame, work: pd.DataFrame) -> pd.Series:
         """Each cycle's own name, else that of a known cycle of its plot and crop at the same time, else a new one."""
         names = cycles["cycle"].astype(object)
-        own = cycles[["plot", "crop"]].join(_spans(work, _GROUP))[names.isna()]
+        own = cycles[["plot", "crop", "area_ha"]].join(_spans(work, _GROUP))[names.isna()]
         known = self.cycles[~self.cycles["cycle"].isin(names)].join(
             _spans(self.operations, "cycle"), on="cycle", how="inner"
         )
         pairs = own.reset_index(names=_GROUP).merge(known, on=["plot", "crop"], suffixes=("", "_known"))
-        overlap = np.minimum(pairs["last"], pairs["last_known"]) - np.maximum(pairs["first"], pairs["first_known"])
-        shorter = np.minimum(pairs["last"] - pairs["first"], pairs["last_known"] - pairs["first_known"])
-        # Entries with no sowing of their own carry on whatever was growing there.
-        room = pairs["last_known"] + pairs["ended_known"].map({True: _REACH, False: _LONGEST_WAIT})
-        carries_on = ~pairs["opened"] & pairs["first"].between(pairs["first_known"], room)
-        pairs = pairs.assign(apart=(pairs["first"] - pairs["first_known"]).abs())[(2 * overlap >= shorter) | carries_on]
+        pairs = pairs.assign(apart=(pairs["first"] - pairs["first_known"]).abs())
+        pairs = pairs[_same_cycle(pairs, work["date"].min())]
         taken = set()
         for group, name in pairs.sort_values("apart", kind="stable")[[_GROUP, "cycle"]].itertuples(index=False):
             if pd.isna(names[group]) and name not in taken:
@@ -195,6 +192,22 @@ class CycleBook:
 
 def _as_cycles(rows: pd.DataFrame) -> pd.DataFrame:
     return conform(rows, TABLES["cycles"])
+
+
+def _same_cycle(pairs: pd.DataFrame, file_begins: pd.Timestamp) -> pd.Series:
+    """Whether an incoming cycle retells a known one, perhaps with a date corrected, or is a second on a split plot."""
+    overlap = np.minimum(pairs["last"], pairs["last_known"]) - np.maximum(pairs["first"], pairs["first_known"])
+    shorter = np.minimum(pairs["last"] - pairs["first"], pairs["last_known"] - pairs["first_known"])
+    other_area = (pairs["area_ha"] - pairs["area_ha_known"]).abs() > 0.05 * pairs["area_ha"]
+    same_end = pairs["ended"] & pairs["ended_known"] & (pairs["last"] == pairs["last_known"])
+    # A file that begins after a sowing, and has nothing but a later one, may simply be the next week's.
+    retells = pairs["ended"] | (file_begins <= pairs["first_known"])
+    overlaps = (2 * overlap >= shorter) | (~pairs["ended_known"] & (overlap > pd.Timedelta(0)))
+    # Entries with no sowing of their own carry on whatever was growing there.
+    room = pairs["last_known"] + pairs["ended_known"].map({True: _REACH, False: _LONGEST_WAIT})
+    carries_on = ~pairs["opened"] & pairs["first"].between(pairs["first_known"], room)
+    close = (pairs["apart"] == pd.Timedelta(0)) | (~other_area & (pairs["apart"] <= _SLIP))
+    return close | same_end | carries_on | (overlaps & retells & ~other_area)
 
 
 def _spans(work: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -49,6 +49,8 @@ def distinct_rows(rows: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[
 
 def merge(rows: pd.DataFrame, stored: pd.DataFrame, table: Table, corrections: pd.DataFrame) -> Merge:
     """`rows` come from `distinct_rows`. An empty cell never erases a stored value."""
+    if table.name == "operations":
+        rows = _with_known_pickings(rows, stored)
     ids = _stored_ids(rows, stored, table)
     rows = rows.drop(columns=_OCCURRENCE)
     known = rows[ids.notna()].set_axis(pd.Index(ids.dropna(), dtype="int64"))
@@ -103,6 +105,16 @@ def _one_harvest_each(operations: pd.DataFrame) -> pd.DataFrame:
     return operations[~once | (sheets == last_sheet) | (operations["date"] == dates)]
 
 
+def _with_known_pickings(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """In last week's diary, the harvest is a cut that has since turned out not to be the last."""
+    harvested = stored["cycle"][stored["operation"] == HARVEST]
+    pickings = stored[(stored["operation"] == PICKING) & stored["cycle"].isin(harvested)]
+    last_cuts = stored[stored["operation"] == HARVEST]
+    cuts, known, ends = (pd.MultiIndex.from_frame(each[["cycle", "date"]]) for each in (rows, pickings, last_cuts))
+    earlier = (rows["operation"] == HARVEST) & cuts.isin(known) & ~cuts.isin(ends)
+    return rows.assign(operation=rows["operation"].mask(earlier, PICKING))
+
+
 def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Series:
     if stored.empty:
         return pd.Series(np.nan, rows.index)
@@ -112,10 +124,13 @@ def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Se
         # What is left is a corrected date if the operation happens once, or if the file retells the whole cycle.
         retold = rows["cycle"].isin(rows["cycle"][rows["operation"].isin(STARTS)])
         movable = rows[ids.isna() & (retold | rows["operation"].isin([*STARTS, HARVEST, *PLANS]))]
-        # Pickings are many, so only one of the same weight can be the same one on another date.
+        # Pickings are many, so unless the file runs to the harvest, only one of the same weight can be the same one.
+        whole = rows["cycle"][retold & (rows["operation"] == HARVEST)]
         key = ["cycle", "operation", "known_on", _PICKED]
         ranked = [
-            side.assign(**{_PICKED: side["quantity_kg"].where(side["operation"] == PICKING)})
+            side.assign(
+                **{_PICKED: side["quantity_kg"].where((side["operation"] == PICKING) & ~side["cycle"].isin(whole))}
+            )
             .sort_values("date")
             .assign(**{_OCCURRENCE: lambda part: part.groupby(key, dropna=False).cumcount()})
             for side in (movable, stored[~stored.index.isin(ids)])

@@ -143,7 +143,7 @@ def _incoming(
         )
         book = CycleBook(
             set(plots["plot"]),
-            cycles[["cycle", "plot", "crop"]].drop_duplicates("cycle"),
+            cycles[["cycle", "plot", "crop", "area_ha"]].drop_duplicates("cycle"),
             operations.drop_duplicates(["cycle", "operation", "date", "quantity_kg"]),
         )
         for _number, kind, rows in books:

@@ -155,11 +155,11 @@ def _in_own_words(cells: Cells, name: str) -> Cells:
     if name == "outcome":
         return cells.map(lambda text: synonym("outcomes", text) or text)
     if name == "year":
-        # Republic of China years, and the 年 that often follows any year.
+        # Republic of China years, the 年 that often follows a year, and crop years such as 2018-19.
         return cells.map(
             lambda text: (
                 str(int(match[1]) + 1911 * (len(match[1]) < 4))
-                if (match := re.fullmatch(r"(?:民國)?(1[0-5]\d|\d{4}|\d\d(?=年))年?度?", text))
+                if (match := re.fullmatch(r"(?:民國)?(1[0-5]\d|\d{4}|\d\d(?=年))(?:[-/](?:\d\d){1,2})?年?度?", text))
                 else text
             )
         )

@@ -54,9 +54,18 @@ def meaning_of(header: str) -> Meaning | None:
     if len(header) > 80:
         return None
     names, text = _column_names(), unicodedata.normalize("NFKC", header).strip()
+    # "Yield per ha (kg)" and 每分地產量(台斤) carry half of their unit in the name.
+    text = re.sub(
+        r"(?i)^(?:yield|weight) per (.+?)\s*\((.+)\)$",
+        r"yield (\2/\1)",
+        re.sub(r"^每(.+?)產量\s*\((.+)\)$", r"yield (\2/\1)", text),
+    )
     bracketed = re.fullmatch(r"(.*?)[(\[【](.*)[)\]】]\W*", text, re.DOTALL)
     if (found := names.get(fold(text))) and found[1] == 0 and not (bracketed and found[0] == "time"):
         return Meaning(found[0])
+    if bracketed and bracketed[1].strip().startswith("單") and "/" not in bracketed[2] and fold(bracketed[1]) in names:
+        # A yield per unit of area, which does not say what area.
+        return Meaning("yield_kg_ha", bracketed[2], None, 1)
     # The unit is in brackets, or else follows some separator.
     splits = [bracketed.groups()] if bracketed else []
     splits += [(text[: cut.start()], text[cut.end() :]) for cut in re.finditer(r"[\s_,/]+(?:in\s+(?=\S))?", text)]
@@ -68,7 +77,7 @@ def meaning_of(header: str) -> Meaning | None:
         ):
             return meaning
     stem = bracketed[1] if bracketed else text
-    if operation := _operation(re.sub(r"(?i)\bdate of\b|[\s_]*(date|day|\bon|日期|日)\s*$", "", stem)):
+    if operation := _operation(re.sub(r"(?i)\bdate of\b|\bdate(?= \d)|[\s_]*(date|day|\bon|日期|日)\s*$", "", stem)):
         return Meaning(DATE_OF + operation, rank=1)
     if entry := names.get(fold(stem)):
         return with_unit(entry[0], bracketed[2] if bracketed else "", entry[1] or 1)

@@ -9,8 +9,6 @@ from cropyield_desktop.jobs import Job
 from cropyield_desktop.messages import _
 from cropyield_desktop.models.loading import ModelInfo
 
-DEVICES = ("auto", "cpu", "cuda")
-
 
 @cache
 def gpu_problem() -> str | None:

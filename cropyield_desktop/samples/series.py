@@ -46,9 +46,15 @@ def yearly_series(rows: pd.DataFrame, filters: Filters) -> tuple[pd.DataFrame, p
     """One row for each region, crop and year, and what the filters left out, with the reason."""
     rows = rows.astype({"year": int})
     by_farm = rows["farm"].notna()
-    # Where a series has the region's own figures, they outrank a sample of its farms.
-    by_farm &= ~(~by_farm & rows["yield_kg_ha"].notna()).groupby([rows[name] for name in SERIES]).transform("any")
-    series = rows[rows["farm"].isna()].drop(columns=["farm", " unit"], errors="ignore")
+    # A region's own figures and a sample of its farms stand at different levels, so the longer record is used alone.
+    known_years, of_series = rows["year"].where(rows["yield_kg_ha"].notna()), [rows[name] for name in SERIES]
+    farm_years, own_years = (
+        known_years.where(part).groupby(of_series).transform("nunique") for part in (by_farm, ~by_farm)
+    )
+    unused = known_years.notna() & (by_farm != (farm_years > own_years))
+    outranked = rows[unused][YEARLY].drop_duplicates()
+    series = rows[~by_farm & ~unused].drop(columns=["farm", " unit"], errors="ignore")
+    by_farm &= farm_years >= own_years + (own_years > 0)
     too_few = pd.DataFrame(columns=YEARLY)
     if by_farm.any():
         farms = rows[by_farm]
@@ -64,6 +70,7 @@ def yearly_series(rows: pd.DataFrame, filters: Filters) -> tuple[pd.DataFrame, p
     years = series.groupby(SERIES)["yield_kg_ha"].transform("count")
     short = (years < filters.min_years) & (filters.min_years > 1)
     left_out = [
+        outranked.assign(note=_("The series has both farm and regional figures, and the longer record is used.")),
         too_few.assign(note=_("Fewer than {count} farms.", count=filters.min_farms)),
         series[short][SERIES].drop_duplicates().assign(note=_("Fewer than {count} years.", count=filters.min_years)),
     ]

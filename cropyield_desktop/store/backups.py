@@ -103,6 +103,9 @@ def restore(backup: Path, path: Path) -> Path | None:
             try:
                 kept = safety_copy(path, "restore")
             except Unusable:
+                # Damage can leave a workspace unrecognisable, so only its name tells it from someone's other file.
+                if path.suffix.lower() not in (".db", ".sqlite", backup.suffix.lower()):
+                    raise
                 kept = path.with_name(f"{path.name} damaged {datetime.now():{STAMP}}")
                 shutil.copyfile(path, kept)
             else:

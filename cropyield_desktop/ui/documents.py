@@ -25,6 +25,7 @@ _SHARPNESS = 2
 _STYLE = """
 body { color: #1c2421; } h1 { font-size: 17pt; } h2 { font-size: 11.5pt; margin-top: 14px; margin-bottom: 4px; }
 th { color: #5d6a65; font-weight: normal; border-bottom: 1px solid #8c949c; }
+table { border-collapse: collapse; margin: 6px 0; }
 td { white-space: nowrap; } td, th { padding: 2px 4px; }
 """
 
@@ -67,9 +68,7 @@ class Document:
             for place, values in enumerate(frame.itertuples(index=False))
         ]
         head = f"<thead><tr>{cells('th', list(map(heading_of, frame)))}</tr></thead>"
-        self._parts.append(
-            f"<table width=100% cellspacing=0 style='border-collapse:collapse; margin:6px 0'>{head}{''.join(rows)}</table>"
-        )
+        self._parts.append(f"<table width=100% cellspacing=0>{head}{''.join(rows)}</table>")
 
     @contextmanager
     def picture(self, make: Callable[[], W], height_px: int) -> Iterator[W]:

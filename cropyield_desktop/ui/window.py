@@ -158,6 +158,11 @@ class Window(QMainWindow):
         self.hide()
         self.close_workspace()
 
+    def _name_undo_steps(self, menu: QMenu) -> None:
+        for action, words, redo in zip(menu.actions(), (_("Undo"), _("Redo")), (False, True), strict=False):
+            step = self.session and self.session.workspace.undo_label(redo=redo)
+            action.setText(f"{words}: {step.replace('&', '&&')}" if step else words)
+
     def _fill_menus(self) -> None:
         for old in self.menuBar().findChildren(QMenu):
             old.deleteLater()
@@ -196,6 +201,7 @@ class Window(QMainWindow):
         add(file, _("Quit"), self.close, keys.Quit, always=True)
         add(edit, _("Undo"), self.undo, keys.Undo)
         add(edit, _("Redo"), partial(self.undo, redo=True), "Ctrl+Y")
+        edit.aboutToShow.connect(partial(self._name_undo_steps, edit))
         add(edit, _("Refresh"), lambda: session.refresh() if session else None, "F5")
         add(edit, _("Settings…"), partial(care.edit_settings, self), always=True)
         add(self.menuBar().addMenu(_("&Help")), _("Guide"), partial(Guide, self), "F1", always=True)

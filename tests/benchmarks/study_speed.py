@@ -26,6 +26,7 @@ def main():
     parser.add_argument("--seeds", default=5)
     parser.add_argument("--epochs", default=100)
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--threads", nargs="+", default=[1, 2], help="the baseline's thread counts")
     options = parser.parse_args()
     shared = ["--seeds", options.seeds, "--epochs", options.epochs, "--device", options.device]
     with tempfile.TemporaryDirectory() as scratch:
@@ -38,7 +39,7 @@ def main():
         seconds("-m", "cropyield_desktop", "import", workspace, Path(scratch, "weather.csv"), *tables)
         ours = seconds("-m", "cropyield_desktop", "study", workspace, "--out", scratch, "--only", "models", *shared)
         print(Path(scratch, "models.csv").read_text(), f"study: {ours:.1f} s", sep="", flush=True)
-    for threads in (1, 2):
+    for threads in options.threads:
         plain = seconds(options.plain, "--threads", threads, *shared)
         print(f"plain, {threads} threads: {plain:.1f} s, {plain / ours:.2f} times as long", flush=True)
 

@@ -149,3 +149,31 @@ def test_input_past_a_limit_is_refused(empty, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(sheets, limit, 0)
     with pytest.raises(Refusal, match="limit of"):
         import_files(empty.path, [tmp_path / "plots.xlsx"], Answers())
+
+
+def test_last_weeks_diary_changes_nothing_and_a_corrected_cut_replaces_the_old_one(empty):
+    diary = "Date,Plot,Crop,Activity,Area (ha),Weight (kg)\n2024-03-01,A,kale,Sowing,0.5,\n2024-04-12,A,kale,Harvest,,2500\n"
+    load(empty, whole=diary + "2024-04-14,A,kale,Harvest,,3500")
+    load(empty, stale=diary)
+    assert cycles(empty) == EXPECTED[:1]
+    load(
+        empty,
+        corrected=diary.replace("04-12,A,kale,Harvest,,2500", "04-11,A,kale,Harvest,,3000")
+        + "2024-04-14,A,kale,Harvest,,3500",
+    )
+    assert cycles(empty) == [("A", "03-01", "04-14", 13000)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("0.5,2024-03-01,,", "0.5,2024-03-08,,", 2),
+        ("0.5,2024-03-01,2024-04-01,9000", "0.2,2024-03-12,2024-04-12,4000", 2),
+        ("0.5,2024-03-01,,", "0.5,2024-03-11,2024-04-11,9000", 1),
+        ("0.5,2024-03-01,2024-04-01,9000", "0.5,2024-03-08,2024-04-01,9000", 1),
+    ],
+)
+def test_a_second_sowing_on_a_split_plot_is_told_from_a_corrected_date(empty, first, second, count):
+    for row in (first, second):
+        load(empty, ledger=f"{HEAD}A,kale,{row}")
+    assert len(empty.records().cycles) == count

@@ -65,6 +65,8 @@ def test_the_order_of_dates_comes_from_the_whole_file_or_is_asked():
         ("yield_q_ha", "yield_kg_ha", 100),
         ("產量（台斤/分）", "yield_kg_ha", 0.6 / 0.096992),
         ("Yield (kg per plot)", "quantity_kg", 1),
+        ("Yield per ha (t)", "yield_kg_ha", 1000),
+        ("每分地產量(台斤)", "yield_kg_ha", 0.6 / 0.096992),
         ("Harvest (t)", "quantity_kg", 1000),
         ("Area m²", "area_ha", 1e-4),
         ("面積(坪)", "area_ha", 3.3058e-4),

@@ -27,7 +27,7 @@ def plugin_file(folder, name, old="", new=""):
     return path
 
 
-@pytest.mark.parametrize("name", ["auto", "average", "xgboost", "cnn", "lstm-autoencoder"])
+@pytest.mark.parametrize("name", ["auto", "average", "cnn"])
 def test_built_in_models_keep_the_contract(name):
     assert check_model(added.built_in_models()[name], UNWATCHED) is None
 

@@ -64,6 +64,8 @@ def test_a_change_within_farms_is_weighed_by_area_and_filters_say_what_they_leav
     series, left_out = yearly_series(rows, Filters(min_farms=2))
     assert series[["yield_kg_ha", "area_ha"]].to_numpy().tolist() == [[1000, 4], [1300, 4]]
     assert list(left_out["year"]) == [2002]
+    mixed = pd.concat([rows, farm_rows([(None, 2001, 9000, 50)])], ignore_index=True)
+    assert [len(table) for table in yearly_series(mixed, Filters())] == [3, 1]
     assert yearly_series(rows, Filters(min_years=4))[1]["note"].item() == "Fewer than 4 years."
 
 
