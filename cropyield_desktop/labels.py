@@ -57,7 +57,7 @@ def _labels_in(_language: str) -> dict[str, str]:
         "harvest_early": _("Earliest"), "harvest_late": _("Latest"), "note": _("Note"), "stage": _("Stage"),
         "model_yield_kg_ha": _("Model alone (kg/ha)"), "supply_kg": _("Expected (kg)"), "supply_low_kg": _("Low (kg)"),
         "supply_high_kg": _("High (kg)"), "contracted_kg": _("Contracted (kg)"), "observed_kg": _("Delivered (kg)"),
-        "shortfall_chance": _("Chance of shortfall"), "change_kg": _("Since last issued (kg)"),
+        "shortfall_chance": _("Shortfall risk"), "change_kg": _("Change (kg)"),
         "expected_kg": _("Expected (kg)"), "model": _("Model"), "rmse": _("RMSE (kg/ha)"), "mape": _("MAPE (%)"),
         "r2": "R²", "validated_rows": _("Harvests checked"), "zeros_left_out_of_mape": _("Zeros left out of MAPE"),
         "table": _("Table"), "new": _("New"), "changed": _("Changed"), "unchanged": _("Unchanged"),
