@@ -33,7 +33,7 @@ class OutlookPage(Page):
         self.header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), self._actions)
         left = column((card(_("Weekly supply"), (self.chart, 1)), 5), (card("", self.weeks), 4))
         right = column((card(_("Needs attention"), self.attention), 1), (card(_("Next harvests"), self.harvests), 2))
-        self.lay_out(column(self.header, (row((left, 13), (right, 10)), 1)))
+        self.lay_out(column(self.header, (row((left, 5), (right, 4)), 1)))
 
     def draw(self) -> str | None:
         plan = self.session.overview
