@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 import pluggy
 
-from cropyield_desktop.jobs import UNWATCHED, Job
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.samples.samples import Kind, Samples
 
 __all__ = ["CONTRACT", "Kind", "Model", "Samples", "Setting", "Training", "hookimpl"]

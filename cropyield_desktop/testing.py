@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from cropyield_desktop.jobs import UNWATCHED
-from cropyield_desktop.models import installing
+from cropyield_desktop.plugin_host import installing
+from cropyield_desktop.runtime.jobs import UNWATCHED
 
 
 def check_plugin(path: str | Path) -> list[str]:

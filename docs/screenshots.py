@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from cropyield_desktop.messages import LANGUAGES
+from cropyield_desktop.runtime.messages import LANGUAGES
 from cropyield_desktop.ui.language import apply_language
 from cropyield_desktop.ui.theme import apply_theme
 from cropyield_desktop.ui.window import Window

@@ -6,8 +6,8 @@ import numpy as np
 
 from cropyield_desktop.plugin import Model, Samples, Setting, Training, hookimpl
 
-from . import _trees
-from ._paper_inputs import PREPARATION, flattened, learn_preparation, prepared
+from ._shared import trees as _trees
+from ._shared.paper_inputs import PREPARATION, flattened, learn_preparation, prepared
 
 _GRID = (
     Setting("max_depth", 5, choices=(3, 4, 5, 6)),

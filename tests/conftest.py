@@ -6,10 +6,12 @@ import pytest
 from hypothesis import settings
 
 from cropyield_desktop.demo.cooperative import create_demo
-from cropyield_desktop.messages import choose_language
-from cropyield_desktop.models.workers import dismiss_resident_worker
+from cropyield_desktop.forecasting.crop_model import CropHistory
+from cropyield_desktop.records.known import known_on
+from cropyield_desktop.records.units import choose_units
+from cropyield_desktop.runtime.messages import choose_language
+from cropyield_desktop.runtime.workers import dismiss_resident_worker
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.units import choose_units
 from tests.helpers import TODAY, forecast
 
 os.environ["CROPYIELD_LANGUAGE"] = "en"
@@ -49,3 +51,8 @@ def demo(demo_file, tmp_path):
 @pytest.fixture
 def empty(tmp_path):
     return Workspace(tmp_path / "empty.db", create=True)
+
+
+@pytest.fixture(scope="session")
+def rows(demo_file):
+    return CropHistory.of(known_on(Workspace(demo_file).records(), TODAY), "bok choy").rows

@@ -7,13 +7,13 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import crop_models
 from cropyield_desktop.forecasting.outlook import make_outlook
+from cropyield_desktop.importing.answers import Answers
 from cropyield_desktop.importing.importer import import_files
-from cropyield_desktop.importing.problems import Answers
-from cropyield_desktop.jobs import UNWATCHED
-from cropyield_desktop.models.training import Options
-from cropyield_desktop.samples.known import known_on
-from cropyield_desktop.store.tables import TABLES
+from cropyield_desktop.records.known import known_on
+from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
 
 TODAY = pd.Timestamp("2025-10-15")
 DAY = pd.Timedelta(days=1)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,7 +92,7 @@ def progress() -> Iterator[Job]:
 
 
 def show(table: "pd.DataFrame", out: Path | None) -> None:
-    from cropyield_desktop.reports.tables import csv_text, write_table
+    from cropyield_desktop.reports.table_files import csv_text, write_table
 
     if out:
         write_table(table, out)

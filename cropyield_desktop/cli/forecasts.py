@@ -17,7 +17,7 @@ from cropyield_desktop.cli.common import (
     progress,
     show,
 )
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.runtime.messages import Refusal, _
 
 if TYPE_CHECKING:
     from pandas import Timestamp
@@ -33,8 +33,8 @@ ISSUE = click.option("--issue", is_flag=True, help="Keep this outlook in the wor
 @OUT
 def features(path: Path, as_of: "Timestamp", out: Path | None) -> None:
     """Print each cycle's weather by phase, as in the paper."""
+    from cropyield_desktop.records.known import known_on
     from cropyield_desktop.samples.cycles import paper_features
-    from cropyield_desktop.samples.known import known_on
 
     show(paper_features(known_on(open_workspace(path).records(), as_of)), out)
 
@@ -47,9 +47,10 @@ def features(path: Path, as_of: "Timestamp", out: Path | None) -> None:
 def train(path: Path, as_of: "Timestamp", out: Path | None, **options: Any) -> None:
     """Train and store a model, and print its scores beside the baseline's."""
     from cropyield_desktop.forecasting.crop_model import crop_models
-    from cropyield_desktop.forecasting.scores import ranking
-    from cropyield_desktop.models.training import MIN_ROWS, Options
-    from cropyield_desktop.samples.known import known_on
+    from cropyield_desktop.records.known import known_on
+    from cropyield_desktop.training.choice import Options
+    from cropyield_desktop.training.scores import ranking
+    from cropyield_desktop.training.validation import MIN_ROWS
 
     workspace = open_workspace(path)
     known = known_on(workspace.records(), as_of)
@@ -85,7 +86,7 @@ def forecast(path: Path, as_of: "Timestamp", issue: bool, out: Path | None, **op
 @OUT
 def supply(path: Path, as_of: "Timestamp", issue: bool, out: Path | None, **options: Any) -> None:
     """Print saleable kilograms for this week and the next seven, against contracts."""
-    from cropyield_desktop.forecasting.attention import left_out_of_supply
+    from cropyield_desktop.forecasting.alerts import left_out_of_supply
     from cropyield_desktop.forecasting.supply import weekly_supply
 
     outlook = _outlook(path, as_of, issue, options)
@@ -113,7 +114,7 @@ def backtest(
 ) -> None:
     """Replay history, retraining as it goes, and print each forecast beside what happened."""
     from cropyield_desktop.forecasting import backtest as replay
-    from cropyield_desktop.models.training import Options
+    from cropyield_desktop.training.choice import Options
 
     workspace = open_workspace(path)
     with progress() as job:
@@ -131,14 +132,14 @@ def report(path: Path, as_of: "Timestamp", out: Path, **chosen: Any) -> None:
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.forecasting.issued import issue_outlook
     from cropyield_desktop.forecasting.snapshot import take_snapshot
-    from cropyield_desktop.models.training import Options
-    from cropyield_desktop.samples.known import known_on
-    from cropyield_desktop.units import choose_units
+    from cropyield_desktop.records.known import known_on
+    from cropyield_desktop.records.units import choose_units
+    from cropyield_desktop.training.choice import Options
 
     if out.suffix.lower() != ".pdf":
         raise click.BadParameter("the file must end in .pdf", param_hint="--out")
     try:
-        from cropyield_desktop.ui.outlook_document import outlook_document
+        from cropyield_desktop.ui.documents.outlook import outlook_document
     except ImportError as error:
         raise Refusal(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error)) from error
     workspace, options = open_workspace(path), Options(**chosen)
@@ -156,8 +157,8 @@ def _outlook(path: Path, as_of: "Timestamp", issue: bool, options: dict[str, Any
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.forecasting.issued import issue_outlook
     from cropyield_desktop.forecasting.outlook import make_outlook
-    from cropyield_desktop.models.training import Options
-    from cropyield_desktop.samples.known import known_on
+    from cropyield_desktop.records.known import known_on
+    from cropyield_desktop.training.choice import Options
 
     workspace = open_workspace(path)
     known = known_on(workspace.records(), as_of)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from cropyield_desktop.cli import care, data, forecasts, plugins, regional, study
+from cropyield_desktop.cli import backups, forecasts, importing, plugins, records, regional, study
 from cropyield_desktop.cli.common import OPTIONAL_WORKSPACE
-from cropyield_desktop.home import SAFE_MODE_VARIABLE, gpu_folder, preferred_language
-from cropyield_desktop.messages import Refusal, _, choose_language
+from cropyield_desktop.runtime.messages import Refusal, _, choose_language
+from cropyield_desktop.runtime.user_folder import SAFE_MODE_VARIABLE, gpu_folder, preferred_language
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,7 +39,7 @@ def open_window(workspace: Path | None) -> None:
     sys.exit(run(workspace))
 
 
-for module in (data, forecasts, study, regional, plugins, care):
+for module in (records, importing, forecasts, study, regional, plugins, backups):
     for command in module.COMMANDS:
         cropyield.add_command(command)
 

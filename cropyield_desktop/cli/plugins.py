@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cropyield_desktop.cli.common import OUT, PATH, note, progress, show
-from cropyield_desktop.messages import _
+from cropyield_desktop.runtime.messages import _
 
 
 @click.group()
@@ -17,7 +17,7 @@ def plugins() -> None:
 @OUT
 def list_(out: Path | None) -> None:
     """Print every model, and any plugin that is disabled or set aside."""
-    from cropyield_desktop.models.registry import plugin_table
+    from cropyield_desktop.plugin_host.registry import plugin_table
 
     with progress() as job:
         table = plugin_table(job)
@@ -28,7 +28,7 @@ def list_(out: Path | None) -> None:
 @click.argument("folder", metavar="DIR", type=PATH)
 def new(folder: Path) -> None:
     """Write a working plugin with its test."""
-    from cropyield_desktop.models.installing import new_plugin
+    from cropyield_desktop.plugin_host.installing import new_plugin
 
     note(_("Wrote {path} and its test.", path=new_plugin(folder)))
 
@@ -37,7 +37,7 @@ def new(folder: Path) -> None:
 @click.argument("path", type=PATH)
 def check(path: Path) -> None:
     """Run the contract check on a .py file, a folder or a .zip."""
-    from cropyield_desktop.models.installing import check_plugin, trust_warning
+    from cropyield_desktop.plugin_host.installing import check_plugin, trust_warning
 
     note(trust_warning())
     with progress() as job:
@@ -48,7 +48,7 @@ def check(path: Path) -> None:
 @click.argument("path", type=PATH)
 def install(path: Path) -> None:
     """Check and install a .py file, a folder or a .zip, or update the plugin of that name."""
-    from cropyield_desktop.models.installing import install_plugin, trust_warning
+    from cropyield_desktop.plugin_host.installing import install_plugin, trust_warning
 
     note(trust_warning())
     with progress() as job:
@@ -59,7 +59,7 @@ def install(path: Path) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove a plugin, by its name or that of its model."""
-    from cropyield_desktop.models.installing import remove_plugin
+    from cropyield_desktop.plugin_host.installing import remove_plugin
 
     note(_("{name} was removed.", name=remove_plugin(name)))
 
@@ -68,7 +68,7 @@ def remove(name: str) -> None:
 @click.argument("name")
 def disable(name: str) -> None:
     """Keep a plugin, but do not use it."""
-    from cropyield_desktop.models.installing import set_disabled
+    from cropyield_desktop.plugin_host.installing import set_disabled
 
     set_disabled(name, True)
 
@@ -77,7 +77,7 @@ def disable(name: str) -> None:
 @click.argument("name")
 def enable(name: str) -> None:
     """Use a disabled plugin again, or retry one that was set aside."""
-    from cropyield_desktop.models.installing import set_disabled
+    from cropyield_desktop.plugin_host.installing import set_disabled
 
     set_disabled(name, False)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cropyield_desktop.cli.common import OUT, PATH, WORKSPACE, model_options, note, open_workspace, progress, show
-from cropyield_desktop.messages import _
+from cropyield_desktop.runtime.messages import _
 
 if TYPE_CHECKING:
     from cropyield_desktop.regional.forecast import Regions
@@ -61,8 +61,8 @@ def series(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def forecast(path: Path, year: int, through_month: int, out: Path | None, **options: Any) -> None:
     """Print a year's yield for each series, from earlier years."""
-    from cropyield_desktop.models.training import Options
     from cropyield_desktop.regional.forecast import regional_forecast
+    from cropyield_desktop.training.choice import Options
 
     regions = _regions(path, options, year)
     with progress() as job:
@@ -79,8 +79,8 @@ def forecast(path: Path, year: int, through_month: int, out: Path | None, **opti
 @OUT
 def residuals(path: Path, from_year: int, through_month: int, out: Path | None, **options: Any) -> None:
     """Walk forward from a year, and print the residuals by crop."""
-    from cropyield_desktop.models.training import Options
     from cropyield_desktop.regional.forecast import residuals_by_crop, walk_forward
+    from cropyield_desktop.training.choice import Options
 
     regions = _regions(path, options)
     with progress() as job:
@@ -104,10 +104,10 @@ def residuals(path: Path, from_year: int, through_month: int, out: Path | None, 
 def scenario(path: Path, to_year: int, through_month: int, save: str | None, out: Path | None, **options: Any) -> None:
     """Roll yields forward under a changed climate, against an unchanged one."""
     from cropyield_desktop.importing.importer import read_one_table
-    from cropyield_desktop.models.training import Options
     from cropyield_desktop.regional.climate_change import Scenario
     from cropyield_desktop.regional.saved import save_scenario
     from cropyield_desktop.regional.scenarios import run_scenario
+    from cropyield_desktop.training.choice import Options
 
     warming, rain, file, *farming = map(
         options.pop, ("warming", "rain_change", "weather", "irrigation_change", "area_change")

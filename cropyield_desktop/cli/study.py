@@ -17,7 +17,7 @@ from cropyield_desktop.cli.common import (
     progress,
     show,
 )
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.runtime.messages import Refusal, _
 
 if TYPE_CHECKING:
     from pandas import Timestamp
@@ -38,20 +38,20 @@ _CROP = click.option("--crop", help="Default: the crop with the most finished cy
 @DEVICE
 def study(path: Path, folder: Path, only: tuple[str, ...], as_of: "Timestamp", **design: Any) -> None:
     """Run the experiments of the CNN-LSTM attention paper on this workspace."""
-    from cropyield_desktop.reports.tables import write_tables
-    from cropyield_desktop.samples.known import known_on
-    from cropyield_desktop.study.experiments import Design, run_study
+    from cropyield_desktop.records.known import known_on
+    from cropyield_desktop.reports.table_files import write_tables
+    from cropyield_desktop.study.experiments import StudyDesign, run_study
     from cropyield_desktop.study.results import save_study
 
     workspace = open_workspace(path)
     with progress() as job:
-        results = run_study(known_on(workspace.records(), as_of), Design(only or _PARTS, **design), job)
+        results = run_study(known_on(workspace.records(), as_of), StudyDesign(only or _PARTS, **design), job)
     save_study(workspace, results)
     write_tables(results.tables, folder)
     note(results.summary())
     if not only:
         try:
-            from cropyield_desktop.ui.study_figures import study_document
+            from cropyield_desktop.ui.documents.study import study_document
         except ImportError as error:
             note(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error))
         else:
@@ -68,9 +68,9 @@ def study(path: Path, folder: Path, only: tuple[str, ...], as_of: "Timestamp", *
 def tune(path: Path, budget: float, crop: str | None, as_of: "Timestamp", out: Path | None, **chosen: Any) -> None:
     """Search a model's settings on validation rows, and keep the best. Ctrl+C keeps the best so far."""
     from cropyield_desktop.forecasting.crop_model import CropHistory
-    from cropyield_desktop.models.training import Options
-    from cropyield_desktop.samples.known import known_on
-    from cropyield_desktop.study import tuning
+    from cropyield_desktop.records.known import known_on
+    from cropyield_desktop.training import tuning
+    from cropyield_desktop.training.choice import Options
 
     workspace, options = open_workspace(path), Options(**chosen)
     known = known_on(workspace.records(), as_of)

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.backtest import Backtest
-from cropyield_desktop.messages import _
-from cropyield_desktop.units import amount
+from cropyield_desktop.forecasting.backtest import TrackRecord
+from cropyield_desktop.records.units import amount
+from cropyield_desktop.runtime.messages import _
 
 _WEEKS_AHEAD = 3
 
 
-def settled(record: Backtest) -> pd.DataFrame:
+def settled(record: TrackRecord) -> pd.DataFrame:
     """The forecasts whose outcome is known, with their errors."""
     rows = record.forecasts.dropna(subset=["yield_kg_ha", "observed_yield_kg_ha", "observed_harvest_date"])
     return rows.assign(
@@ -22,7 +22,7 @@ def settled(record: Backtest) -> pd.DataFrame:
     )
 
 
-def error_by_days_to_harvest(record: Backtest) -> pd.DataFrame:
+def error_by_days_to_harvest(record: TrackRecord) -> pd.DataFrame:
     rows = settled(record).query("days_to_harvest > 0")
     width = max(1, round(rows["days_to_harvest"].quantile(0.95) / 10)) if len(rows) else 1
     bands = rows.groupby((rows["days_to_harvest"] - 1) // width)
@@ -30,7 +30,7 @@ def error_by_days_to_harvest(record: Backtest) -> pd.DataFrame:
     return table.assign(rmse=bands["error_kg_ha"].agg(lambda errors: np.sqrt(np.mean(errors**2))))
 
 
-def accuracy_summary(record: Backtest) -> list[str]:
+def accuracy_summary(record: TrackRecord) -> list[str]:
     rows = settled(record).query("days_to_harvest > 0")
     if rows.empty:
         return []

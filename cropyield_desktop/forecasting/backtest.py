@@ -8,13 +8,15 @@ import pandas as pd
 from cropyield_desktop.forecasting.crop_model import CropHistory, CropModel
 from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook, make_outlook
 from cropyield_desktop.forecasting.supply import deliveries, weekly_supply
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models.training import Options, stored_model, train
-from cropyield_desktop.samples.known import Known, known_on
-from cropyield_desktop.samples.weather import dates_of
-from cropyield_desktop.store.records import Records
+from cropyield_desktop.records.days import dates_of
+from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.known import Known, known_on
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.stored import stored_model
+from cropyield_desktop.training.validation import train
 
 # The replay trains again once a crop's history has grown by this share.
 RETRAIN_GROWTH = 0.03
@@ -23,14 +25,14 @@ _END_OF_TIME = pd.Timestamp("2262-01-01")
 
 
 @dataclass(frozen=True, eq=False)
-class Backtest:
+class TrackRecord:
     forecasts: pd.DataFrame
     supply: pd.DataFrame
 
 
 def backtest(
     workspace: Workspace, first: pd.Timestamp, last: pd.Timestamp | None, every_days: int, options: Options, job: Job
-) -> Backtest:
+) -> TrackRecord:
     records = workspace.records()
     hindsight = known_on(records, _END_OF_TIME)
     last = last or min(last_recorded(hindsight), pd.Timestamp.today().normalize())
@@ -48,7 +50,7 @@ def backtest(
     for outlook in _replay(workspace, records, dates, options, job):
         forecasts.append(outlook.table()[FORECAST_COLUMNS].assign(as_of=outlook.known.as_of))
         supplies.append(weekly_supply(outlook).assign(as_of=outlook.known.as_of))
-    return Backtest(*with_outcomes(pd.concat(forecasts), pd.concat(supplies), hindsight))
+    return TrackRecord(*with_outcomes(pd.concat(forecasts), pd.concat(supplies), hindsight))
 
 
 def with_outcomes(forecasts: pd.DataFrame, supply: pd.DataFrame, hindsight: Known) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropModel
-from cropyield_desktop.forecasting.ranges import even_draws
-from cropyield_desktop.forecasting.weather_draws import DRAWS, WeatherChange, drawn_weather
+from cropyield_desktop.records.days import day_number, day_numbers
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.phases import recorded_days, with_estimates
 from cropyield_desktop.samples.cycles import Seasons, measured_seasons
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.samples.phases import recorded_days, with_estimates
-from cropyield_desktop.samples.weather import day_number, day_numbers
+from cropyield_desktop.training.ranges import even_draws
+from cropyield_desktop.weather.daily import daily_weather
+from cropyield_desktop.weather.draws import DRAWS, WeatherChange, drawn_weather
 
 # A plan or a crop is given this long past its date before it is flagged and left out of the supply.
 GRACE_DAYS = 14
@@ -73,9 +74,11 @@ def completed_seasons(
     if len(rows := np.flatnonzero(~drawn)):
         yield (
             rows,
-            measured_seasons(known.weather, cycles.iloc[rows], _expected_bounds(known, progress.take(rows), model)),
+            measured_seasons(
+                daily_weather(known), cycles.iloc[rows], _expected_bounds(known, progress.take(rows), model)
+            ),
         )
-    stations = known.weather.stations.get_indexer(cycles["station"])
+    stations = daily_weather(known).stations.get_indexer(cycles["station"])
     # Batches bound the memory, whatever the number of stations and however far ahead the plans run.
     batches = [stations // _STATIONS_AT_ONCE, np.maximum(progress.days[:, 0] - today, 0) // 365]
     for _key, group in pd.Series(np.arange(len(cycles)))[drawn].groupby([key[drawn] for key in batches]):
@@ -86,7 +89,7 @@ def completed_seasons(
 def _drawn_seasons(
     known: Known, progress: Progress, stations: np.ndarray, model: CropModel, change: WeatherChange | None
 ) -> Seasons:
-    weather, today, settled = known.weather, day_number(known.as_of), progress.days
+    weather, today, settled = daily_weather(known), day_number(known.as_of), progress.days
     plan = day_numbers(progress.cycles["planned_harvest"])
     last_day = np.nanmax([max(today, settled[:, 0].max()) + 2 * model.history.calendar.usual_days + 30, *plan])
     days = np.arange(min(today, settled[:, 0].min()), last_day + 1, dtype=int)
@@ -131,7 +134,7 @@ def _expected_bounds(known: Known, progress: Progress, model: CropModel) -> np.n
     if not np.isnan(bounds).any():
         return bounds
     reach = np.column_stack([bounds[:, 0], np.fmax.reduce(bounds, axis=1) + 2 * model.history.calendar.usual_days])
-    seasons = measured_seasons(known.weather, progress.cycles, reach)
+    seasons = measured_seasons(daily_weather(known), progress.cycles, reach)
     clock = _Clock(model.pace.rates(seasons.daily, seasons.variables), seasons.first_day)
     for last, rows in _by_last_operation(progress.days):
         series = seasons.series[rows, None]

@@ -6,21 +6,23 @@ from functools import cached_property
 import numpy as np
 
 from cropyield_desktop.forecasting.pace import Pace
-from cropyield_desktop.forecasting.ranges import Errors
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.models.fitting import Rows
-from cropyield_desktop.models.training import Options, Trained, trained_model
+from cropyield_desktop.plugin_host.fitting import Rows
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar
+from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples, finished_seasons
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.samples.phases import Calendar, crop_calendar
 from cropyield_desktop.samples.samples import Samples
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.ranges import ErrorSpread
+from cropyield_desktop.training.stored import trained_model
+from cropyield_desktop.training.validation import ValidatedModel
 
 
 @dataclass(frozen=True, eq=False)
 class CropHistory:
     crop: str
-    calendar: Calendar
+    calendar: PhaseCalendar
     past: Seasons | None
     rows: Rows | None
 
@@ -38,7 +40,7 @@ class CropHistory:
 @dataclass(frozen=True, eq=False)
 class CropModel:
     history: CropHistory
-    trained: Trained | None
+    trained: ValidatedModel | None
     typed_yield_kg_ha: float
     """What the user expects of a crop that has no history."""
 
@@ -47,8 +49,8 @@ class CropModel:
         return Pace.learn(self.history.past, self.history.calendar)
 
     @cached_property
-    def errors(self) -> Errors:
-        return Errors.learn(self.trained.validation) if self.trained else Errors.unknown()
+    def errors(self) -> ErrorSpread:
+        return ErrorSpread.learn(self.trained.validation) if self.trained else ErrorSpread.unknown()
 
     def predict(self, samples: Samples, job: Job) -> np.ndarray:
         return (

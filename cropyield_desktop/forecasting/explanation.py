@@ -7,15 +7,16 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.completion import completed_seasons, progress_of
 from cropyield_desktop.forecasting.crop_model import CropModel
-from cropyield_desktop.forecasting.weather_draws import DRAWS, WeatherChange, drawn_weather
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.labels import label, without_unit
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.records.days import dates_of
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.labels import label, without_unit
+from cropyield_desktop.records.units import amount
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples
-from cropyield_desktop.samples.features import PAPER_VARIABLES
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.samples.weather import dates_of
-from cropyield_desktop.units import amount
+from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES
+from cropyield_desktop.weather.daily import daily_weather
+from cropyield_desktop.weather.draws import DRAWS, WeatherChange, drawn_weather
 
 _MARGIN_DAYS = 60
 
@@ -57,7 +58,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Supposition:
+class WhatIf:
     weather: WeatherChange = field(default_factory=WeatherChange)
     """For the rest of the season, or for the whole of one that has ended."""
     moved_days: dict[int, int] = field(default_factory=dict)
@@ -71,8 +72,8 @@ def explain(known: Known, model: CropModel, cycle_id: int, job: Job) -> Explanat
     rows = np.arange(DRAWS) % len(seasons.bounds)
     bounds, real = seasons.bounds[rows], seasons.daily[seasons.series[rows]]
     days = seasons.first_day + np.arange(real.shape[1])
-    station = known.weather.stations.get_loc(seasons.cycles["station"].iloc[0])
-    usual = drawn_weather(known.weather, station, days, every_day=True)[0]
+    station = daily_weather(known).stations.get_loc(seasons.cycles["station"].iloc[0])
+    usual = drawn_weather(daily_weather(known), station, days, every_day=True)[0]
     variables, phases = [name for name in PAPER_VARIABLES if name in seasons.variables], bounds.shape[1] - 1
     # The extremes of temperature go with its mean.
     of_variable = [variables.index(name) if name in variables else 0 for name in seasons.variables]
@@ -106,8 +107,8 @@ def explain(known: Known, model: CropModel, cycle_id: int, job: Job) -> Explanat
     )
 
 
-def suppose(
-    known: Known, model: CropModel, cycle_id: int, supposition: Supposition, job: Job
+def predict_what_if(
+    known: Known, model: CropModel, cycle_id: int, supposition: WhatIf, job: Job
 ) -> tuple[float, pd.Timestamp]:
     """The model's yield in kg/ha and the harvest date, had things been so. An association, not a cause."""
     seasons = _seasons(known, model, cycle_id, supposition.weather)
@@ -130,7 +131,9 @@ def _seasons(known: Known, model: CropModel, cycle_id: int, change: WeatherChang
         return seasons
     # With room for a harvest that is moved later.
     days = seasons.first_day + np.arange(seasons.daily.shape[1] + _MARGIN_DAYS)
-    daily, sources = known.weather.window(known.weather.stations.get_loc(seasons.cycles["station"].iloc[0]), days)
+    daily, sources = daily_weather(known).window(
+        daily_weather(known).stations.get_loc(seasons.cycles["station"].iloc[0]), days
+    )
     return replace(
         seasons, daily=change.applied(daily[None], seasons.variables, days >= days[0]), sources=sources[None]
     )

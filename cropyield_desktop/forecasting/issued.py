@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from cropyield_desktop.forecasting.backtest import Backtest, with_outcomes
+from cropyield_desktop.forecasting.backtest import TrackRecord, with_outcomes
 from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook
 from cropyield_desktop.forecasting.supply import weekly_supply
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.store.outlooks import issued_outlooks, save_outlook
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.store.issued_outlooks import issued_outlooks, save_outlook
 from cropyield_desktop.store.workspace import Workspace
 
 
@@ -14,10 +14,10 @@ def issue_outlook(workspace: Workspace, outlook: Outlook, model: str) -> None:
     save_outlook(workspace, outlook.known.as_of, model, outlook.cycles[FORECAST_COLUMNS], weekly_supply(outlook))
 
 
-def issued_record(workspace: Workspace, known: Known) -> Backtest:
+def issued_record(workspace: Workspace, known: Known) -> TrackRecord:
     """The outlooks issued up to the as-of date beside what has happened, in the shape of a backtest."""
     forecasts, supply = (rows[rows["as_of"] <= known.as_of] for rows in issued_outlooks(workspace))
-    return Backtest(*with_outcomes(forecasts, supply, known))
+    return TrackRecord(*with_outcomes(forecasts, supply, known))
 
 
 def with_changes(supply: pd.DataFrame, issued: pd.DataFrame) -> pd.DataFrame:

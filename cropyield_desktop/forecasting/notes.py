@@ -7,12 +7,12 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.completion import Progress
 from cropyield_desktop.forecasting.crop_model import CropModel
-from cropyield_desktop.labels import label
-from cropyield_desktop.messages import _, listed
-from cropyield_desktop.models.training import MIN_ROWS
+from cropyield_desktop.records.labels import label
+from cropyield_desktop.records.units import amount
+from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.samples.cycles import Seasons
-from cropyield_desktop.samples.weather import Source
-from cropyield_desktop.units import amount
+from cropyield_desktop.training.validation import MIN_ROWS
+from cropyield_desktop.weather.daily import WeatherSource
 
 
 def weather_notes(seasons: Seasons, count: int, today: int) -> list[str]:
@@ -23,10 +23,10 @@ def weather_notes(seasons: Seasons, count: int, today: int) -> list[str]:
     counts = [
         part.days_from(source).max(axis=(1, 2), initial=0).astype(int)
         for part, source in (
-            (so_far, Source.INTERPOLATED),
-            (so_far, Source.NEARBY),
-            (so_far, Source.NORMAL),
-            (whole, Source.FORECAST),
+            (so_far, WeatherSource.INTERPOLATED),
+            (so_far, WeatherSource.NEARBY),
+            (so_far, WeatherSource.NORMAL),
+            (whole, WeatherSource.FORECAST),
         )
     ]
     notes = []

@@ -8,14 +8,14 @@ import pandas as pd
 from cropyield_desktop.forecasting.completion import Progress, completed_seasons, progress_of
 from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.notes import cycle_notes, weather_notes
-from cropyield_desktop.forecasting.ranges import RANGE_QUANTILES, normal_draws
-from cropyield_desktop.forecasting.weather_draws import DRAWS
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
+from cropyield_desktop.records.days import dates_of, day_number
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples
-from cropyield_desktop.samples.features import STORM_LIMITS
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.samples.weather import dates_of, day_number
+from cropyield_desktop.samples.phase_weather import STORM_LIMITS
+from cropyield_desktop.training.ranges import RANGE_QUANTILES, normal_draws
+from cropyield_desktop.weather.draws import DRAWS
 
 YIELD_COLUMNS = ["yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"]
 DATE_COLUMNS = ["harvest_date", "harvest_early", "harvest_late"]

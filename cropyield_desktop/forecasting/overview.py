@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.attention import needs_attention
+from cropyield_desktop.forecasting.alerts import list_alerts
 from cropyield_desktop.forecasting.outlook import Outlook
-from cropyield_desktop.forecasting.supply import WEEKS, contracted_kg, deliveries, monday
-from cropyield_desktop.home import home_folder
-from cropyield_desktop.samples.weather import dates_of, day_number
+from cropyield_desktop.forecasting.supply import WEEKS, contracted_kg, deliveries
+from cropyield_desktop.records.days import dates_of, day_number, monday
+from cropyield_desktop.runtime.user_folder import user_folder
 
 _PAST_WEEKS = 6
 _HARVEST_LIST_DAYS = 14
@@ -27,7 +27,7 @@ class Overview:
     """For each crop, the last weeks and the coming ones: `observed_kg` and `contracted_kg`."""
     harvests: pd.DataFrame
     """The coming fortnight's, with the field weight that is still to be cut."""
-    attention: list[str]
+    alerts: list[str]
 
     @classmethod
     def of(cls, outlook: Outlook, supply: pd.DataFrame) -> "Overview":
@@ -49,7 +49,7 @@ class Overview:
             supply,
             weeks.assign(week_start=dates_of(weeks.pop("week").to_numpy())),
             harvests,
-            needs_attention(outlook, supply),
+            list_alerts(outlook, supply),
         )
 
 
@@ -63,14 +63,12 @@ def remember(overview: Overview, circumstances: object) -> None:
         for name in _TABLES
     }
     with suppress(OSError):
-        (home_folder() / "last outlook.json").write_text(
-            json.dumps([_digest(circumstances), tables, overview.attention])
-        )
+        (user_folder() / "last outlook.json").write_text(json.dumps([_digest(circumstances), tables, overview.alerts]))
 
 
 def recall(circumstances: object) -> Overview | None:
     with suppress(OSError, ValueError):
-        digest, tables, attention = json.loads((home_folder() / "last outlook.json").read_bytes())
+        digest, tables, alerts = json.loads((user_folder() / "last outlook.json").read_bytes())
         if digest == _digest(circumstances):
             supply, weeks, harvests = (
                 pd.DataFrame(
@@ -81,7 +79,7 @@ def recall(circumstances: object) -> Overview | None:
                 )
                 for name in _TABLES
             )
-            return Overview(supply, weeks, harvests, attention)
+            return Overview(supply, weeks, harvests, alerts)
     return None
 
 

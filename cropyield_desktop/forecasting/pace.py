@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.records.days import DAYS_IN_YEAR
+from cropyield_desktop.records.phases import PhaseCalendar
 from cropyield_desktop.samples.cycles import Seasons
-from cropyield_desktop.samples.features import Totals
-from cropyield_desktop.samples.phases import Calendar
-from cropyield_desktop.samples.weather import DAYS_IN_YEAR
+from cropyield_desktop.samples.phase_weather import Totals
 
 # Base and ceiling in °C. None counts plain days, which suits crops that are harvested by the calendar.
 _CLOCKS = (None, *((base, ceiling) for base in (-10, -4, 0, 2, 4, 6, 8, 10) for ceiling in (22, 24, 26, 28, 30, 34)))
@@ -42,7 +42,7 @@ class Pace:
     """One for each operation that can be the last one recorded."""
 
     @classmethod
-    def learn(cls, past: Seasons | None, calendar: Calendar) -> "Pace":
+    def learn(cls, past: Seasons | None, calendar: PhaseCalendar) -> "Pace":
         timed = _harvested_with_dates(past.cycles) if past else np.zeros(0, bool)
         if past is None or timed.sum() < _MIN_CYCLES:
             return cls(None, [_guessed_stage(calendar, last) for last in range(len(calendar.operations))])
@@ -140,7 +140,7 @@ def _prior_cycles(means: pd.Series, counts: pd.Series, errors: pd.Series) -> flo
     return float(within / max((means**2 - within / counts).mean(), within / 100))
 
 
-def _guessed_stage(calendar: Calendar, last: int) -> Stage:
+def _guessed_stage(calendar: PhaseCalendar, last: int) -> Stage:
     days = (calendar.fractions[last + 1 :] - calendar.fractions[last]) * calendar.usual_days
     spread = np.sort(np.random.default_rng(0).normal(0, _PRIOR_SPREAD, _KEPT_RESIDUALS))
     return Stage(np.vstack([days, np.zeros((2 + last, len(days)))]), {}, np.outer(spread - np.median(spread), days))

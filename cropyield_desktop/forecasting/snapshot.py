@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.backtest import Backtest
+from cropyield_desktop.forecasting.backtest import TrackRecord
 from cropyield_desktop.forecasting.crop_model import CropHistory, CropModel
 from cropyield_desktop.forecasting.issued import issued_record, with_changes
 from cropyield_desktop.forecasting.outlook import Outlook, make_outlook
 from cropyield_desktop.forecasting.overview import Overview
 from cropyield_desktop.forecasting.supply import weekly_supply
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.models.training import Options, recipe_hash, stored_model
-from cropyield_desktop.samples.known import Known, known_on
-from cropyield_desktop.samples.phases import recorded_days, with_estimates
-from cropyield_desktop.samples.weather import day_number
+from cropyield_desktop.records.days import day_number
+from cropyield_desktop.records.known import Known, known_on
+from cropyield_desktop.records.phases import recorded_days, with_estimates
+from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.stored import stored_model
+from cropyield_desktop.training.validation import recipe_hash
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Snapshot:
     """Crops whose model is missing, or older than their records."""
     plan: Plan | None
     """None until every crop with something to forecast has a model."""
-    issued: Backtest
+    issued: TrackRecord
     phases: pd.DataFrame
     """A row for each stretch of a cycle in one phase: `cycle_id`, `plot`, `phase`, `first`, `after_last`, `ahead`."""
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.outlook import Outlook
-from cropyield_desktop.forecasting.ranges import RANGE_QUANTILES
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.samples.weather import dates_of, day_number, day_numbers
-from cropyield_desktop.store.tables import CUTS
+from cropyield_desktop.records.days import dates_of, day_number, day_numbers, monday
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.tables import CUTS
+from cropyield_desktop.training.ranges import RANGE_QUANTILES
 
 WEEKS = 8
 SUPPLY_COLUMNS = [
@@ -21,11 +21,6 @@ SUPPLY_COLUMNS = [
 ]
 _PLAN_BREAK_DAYS = 14
 _COUNTED_STAGES = ("planned", "growing", "cut")
-
-
-def monday(days: np.ndarray) -> np.ndarray:
-    # Day 0 was a Thursday.
-    return days - (days + 3) % 7
 
 
 def weekly_supply(outlook: Outlook) -> pd.DataFrame:
@@ -43,7 +38,9 @@ def weekly_supply(outlook: Outlook) -> pd.DataFrame:
     for crop in sorted(current):
         rows = counted & (cycles["crop"] == crop).to_numpy()
         area_ha, weighed_kg = cycles[["area_ha", "weighed_kg"]].to_numpy()[rows].T[..., None]
-        remainder_kg = np.maximum(outlook.yield_draws_kg_ha[rows] * area_ha - weighed_kg, 0) * packout(known, crop)
+        remainder_kg = np.maximum(outlook.yield_draws_kg_ha[rows] * area_ha - weighed_kg, 0) * packout_share(
+            known, crop
+        )
         harvest_weeks = monday(outlook.harvest_draws[rows])
         cut = delivered[delivered["crop"] == crop].set_index("week")["observed_kg"].reindex(weeks, fill_value=0.0)
         draws = cut.to_numpy()[:, None] + [(remainder_kg * (harvest_weeks == week)).sum(axis=0) for week in weeks]
@@ -66,7 +63,7 @@ def deliveries(known: Known) -> pd.DataFrame:
     weights = pd.concat([part[["crop", "date", "quantity_kg"]] for part in (cuts, rest)]).dropna()
     weights = weights.assign(week=monday(day_numbers(weights["date"])).astype(int))
     weekly = weights.groupby(["crop", "week"], as_index=False)["quantity_kg"].sum()
-    rates = {crop: packout(known, crop) for crop in weekly["crop"].unique()}
+    rates = {crop: packout_share(known, crop) for crop in weekly["crop"].unique()}
     return weekly.assign(observed_kg=weekly["quantity_kg"] * weekly["crop"].map(rates).astype(float))
 
 
@@ -79,7 +76,7 @@ def contracted_kg(known: Known, weeks: np.ndarray) -> pd.DataFrame:
     return amounts.groupby("crop").sum().T
 
 
-def packout(known: Known, crop: str) -> float:
+def packout_share(known: Known, crop: str) -> float:
     return float(known.records.crops.set_index("crop")["packout_pct"].fillna(100)[crop] / 100)
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from cropyield_desktop.importing.layouts import dssat_sheet, unfolded_grid
-from cropyield_desktop.importing.problems import Answers
-from cropyield_desktop.importing.reading import Reading, read_sheet
-from cropyield_desktop.importing.sheets import (
+from cropyield_desktop.importing.answers import Answers
+from cropyield_desktop.importing.formats.cwa_grid import unfolded_grid
+from cropyield_desktop.importing.formats.dssat import dssat_sheet
+from cropyield_desktop.importing.reading.sheets import (
     TEXT_SUFFIXES,
     WORKBOOK_SUFFIXES,
     Sheet,
@@ -17,8 +17,9 @@ from cropyield_desktop.importing.sheets import (
     read_text,
     text_sheet,
 )
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _, listed
+from cropyield_desktop.importing.sheet_reader import SheetReading, read_sheet
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 
 # Given files, returns as daily weather those that a plugin can read.
 WeatherReader = Callable[[list[Path], Job], Mapping[Path, pd.DataFrame]]
@@ -35,7 +36,7 @@ def read_paths(
     layouts: Mapping[str, dict[str, Any]],
     reader: WeatherReader,
     job: Job,
-) -> tuple[list[Reading], list[str]]:
+) -> tuple[list[SheetReading], list[str]]:
     """A reading of each sheet, oldest file first so that newer ones overrule it, and notes on what was passed over."""
     found = {file: path.is_dir() for path in paths for file in _files_in(path)}
     by_plugin = reader([file for file in found if file.is_file()], job)
@@ -49,7 +50,7 @@ def read_paths(
         (file for file in found if file.name not in passed),
         key=lambda file: file.stat().st_mtime if file.exists() else 0,
     )
-    readings: list[Reading] = []
+    readings: list[SheetReading] = []
     for index, file in enumerate(files):
         job.report(index / len(files), _("Reading {file}", file=file.name))
         of_file = answers(file, None)
@@ -58,7 +59,7 @@ def read_paths(
                 [text_sheet(file, by_plugin[file].to_csv(index=False))] if file in by_plugin else _sheets(file, of_file)
             )
         except Refusal as problem:
-            readings.append(Reading(Sheet(file, pd.DataFrame()), len(readings), of_file, problem=problem))
+            readings.append(SheetReading(Sheet(file, pd.DataFrame()), len(readings), of_file, problem=problem))
             continue
         job.check()
         read = [

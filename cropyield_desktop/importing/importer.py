@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from cropyield_desktop.importing.answers import Answers, Permissions
 from cropyield_desktop.importing.files import WeatherReader, no_reader, read_paths
-from cropyield_desktop.importing.plan import Plan, make_plan
-from cropyield_desktop.importing.problems import ORIGIN, ROWS_PER_SHEET, Answers, Permissions
-from cropyield_desktop.importing.reading import REMEMBERED
-from cropyield_desktop.jobs import UNWATCHED, Job
-from cropyield_desktop.messages import Refusal, _, listed
+from cropyield_desktop.importing.reconciling.preview import ImportPreview, reconcile
+from cropyield_desktop.importing.sheet_reader import REMEMBERED
+from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET
+from cropyield_desktop.records.frames import Records
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 from cropyield_desktop.store.change import NO_CORRECTIONS
-from cropyield_desktop.store.records import Records
 from cropyield_desktop.store.workspace import Workspace
 
 PROBLEM_COLUMN = "# problem"
@@ -26,20 +27,20 @@ def preview(
     permissions: Permissions,
     job: Job,
     reader: WeatherReader = no_reader,
-) -> tuple[Plan, Records]:
+) -> tuple[ImportPreview, Records]:
     """The plan, and the records that it was made against. `answers` is asked for each file and sheet."""
     readings, notes = read_paths(
         paths, answers, workspace.documents("layouts") if workspace else {}, reader, job.part(0, 0.7)
     )
     stored = workspace.records() if workspace else Records.of()
-    plan = make_plan(
+    plan = reconcile(
         readings, stored, workspace.corrections() if workspace else NO_CORRECTIONS, permissions, job.part(0.7, 1)
     )
     plan.notes = [*notes, *(f"{each.sheet.name}: {note}" for each in readings for note in each.notes), *plan.notes]
     return plan, stored
 
 
-def obstacles(plan: Plan, permissions: Permissions) -> list[str]:
+def obstacles(plan: ImportPreview, permissions: Permissions) -> list[str]:
     """All that stands in the way of the import."""
     lines = [f"{each.sheet.name}: {each.problem}" for each in plan.readings if each.problem]
     if plan.faults and not permissions.skip_faulty:
@@ -49,12 +50,14 @@ def obstacles(plan: Plan, permissions: Permissions) -> list[str]:
     return lines
 
 
-def carry_out(workspace: Workspace, plan: Plan, stored: Records, permissions: Permissions, job: Job) -> None:
+def apply_import(
+    workspace: Workspace, plan: ImportPreview, stored: Records, permissions: Permissions, job: Job
+) -> None:
     names = listed(dict.fromkeys(each.sheet.path.name for each in plan.readings), 3)
     with workspace.change(_("Import {files}", files=names)) as change:
         # Someone may have written since the preview.
         if not (now := workspace.records()).same_as(stored):
-            plan = make_plan(plan.readings, now, workspace.corrections(), permissions, job)
+            plan = reconcile(plan.readings, now, workspace.corrections(), permissions, job)
         _refuse_unless_clear(plan, permissions)
         total, done = sum(len(each.new) + len(each.changed) for each in plan.merges.values()) or 1, 0
         for name, merged in plan.merges.items():
@@ -75,16 +78,16 @@ def import_files(
     job: Job = UNWATCHED,
     permissions: Permissions = _CAUTIOUS,
     reader: WeatherReader = no_reader,
-) -> Plan:
+) -> ImportPreview:
     """Import in one go. The workspace is created only once the files are known to be good."""
     workspace = Workspace(path, create=True) if path.exists() else None
     plan, stored = preview(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5), reader)
     _refuse_unless_clear(plan, permissions)
-    carry_out(workspace or Workspace(path, create=True), plan, stored, permissions, job.part(0.5, 1))
+    apply_import(workspace or Workspace(path, create=True), plan, stored, permissions, job.part(0.5, 1))
     return plan
 
 
-def faulty_rows(plan: Plan) -> list[pd.DataFrame]:
+def faulty_rows(plan: ImportPreview) -> list[pd.DataFrame]:
     """For each sheet that has some, its faulty rows as they were, with a last column that the import ignores."""
     tables = []
     for each in plan.readings:
@@ -107,6 +110,6 @@ def read_one_table(path: Path, table: str) -> pd.DataFrame:
     return plan.merges[table].new.drop(columns=ORIGIN)
 
 
-def _refuse_unless_clear(plan: Plan, permissions: Permissions) -> None:
+def _refuse_unless_clear(plan: ImportPreview, permissions: Permissions) -> None:
     if lines := obstacles(plan, permissions):
         raise Refusal("\n".join([_("Nothing was imported."), *lines]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.messages import Refusal, _, listed
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 from cropyield_desktop.samples.panel import CLIMATE_YEARS, Panel, mean_of_known
 
 # A projection's single years are its own weather, not climate, so each is averaged with this many on either side.

@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.outlook import YIELD_COLUMNS
-from cropyield_desktop.forecasting.ranges import Errors
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models.fitting import Rows, Task, fit_all
-from cropyield_desktop.models.training import MIN_ROWS, Options, Trained, trained_model
-from cropyield_desktop.samples.known import known_on
+from cropyield_desktop.plugin_host.fitting import FitTask, Rows
+from cropyield_desktop.records.known import known_on
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import MEMORY_YEARS, Panel, make_panel
 from cropyield_desktop.samples.regions import region_samples
-from cropyield_desktop.samples.samples import joined
-from cropyield_desktop.samples.series import SERIES, Filters, RegionalRecords, yearly_series
+from cropyield_desktop.samples.samples import join_samples
+from cropyield_desktop.samples.yearly_series import SERIES, RegionalRecords, SeriesFilters, yearly_series
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.ranges import ErrorSpread
+from cropyield_desktop.training.scheduling import fit_all
+from cropyield_desktop.training.stored import trained_model
+from cropyield_desktop.training.validation import MIN_ROWS, ValidatedModel
 
 _SHORT_SERIES_YEARS = 5
 
@@ -25,13 +28,13 @@ _SHORT_SERIES_YEARS = 5
 class Regions:
     workspace: Workspace
     records: RegionalRecords
-    filters: Filters
+    filters: SeriesFilters
 
     @classmethod
     def of(cls, workspace: Workspace, as_of: pd.Timestamp, **overrides: object) -> "Regions":
         """With the workspace's filters, less any that are overridden."""
         kept = workspace.documents("settings").get("regional_filters", {})
-        filters = Filters(**kept | {name: value for name, value in overrides.items() if value is not None})
+        filters = SeriesFilters(**kept | {name: value for name, value in overrides.items() if value is not None})
         records = workspace.records()
         own = records.yields.empty if filters.own_cycles is None else filters.own_cycles
         return cls(workspace, RegionalRecords.of(records, known_on(records, as_of) if own else None), filters)
@@ -55,7 +58,7 @@ class Regions:
             raise Refusal(_("No regional yield before {year} is left to learn from.", year=year))
         return make_panel(series, self.records.weather, year, through_month, max(year, last_year))
 
-    def trained(self, rows: Rows, options: Options, job: Job) -> Trained:
+    def trained(self, rows: Rows, options: Options, job: Job) -> ValidatedModel:
         # No crop has an empty name, so this subject is the regions' alone.
         return trained_model(self.workspace, "", options.recipe(self.workspace, "regions"), rows, options.device, job)
 
@@ -63,7 +66,7 @@ class Regions:
 @dataclass(frozen=True, eq=False)
 class RegionalForecast:
     table: pd.DataFrame
-    trained: Trained
+    trained: ValidatedModel
     validation: pd.DataFrame
     """The model's validation rows, with the `trend` beside the `baseline` average."""
 
@@ -79,7 +82,7 @@ def training_rows(panel: Panel, year: int, through_month: int, job: Job) -> Rows
             yields.append(panel.yields_kg_ha[rows, now])
     if not parts:
         raise Refusal(_("Regional forecasts need a series with at least two years before {year}.", year=year))
-    return joined(parts), np.concatenate(yields)
+    return join_samples(parts), np.concatenate(yields)
 
 
 def regional_forecast(regions: Regions, year: int, through_month: int, options: Options, job: Job) -> RegionalForecast:
@@ -94,7 +97,7 @@ def regional_forecast(regions: Regions, year: int, through_month: int, options: 
     predicted = np.where(levelled, trained.fitted.predict(samples, job), np.nan)
     low, high = predicted.copy(), predicted.copy()
     for crop, places in samples.keys.groupby("crop").indices.items():
-        errors = Errors.learn(trained.validation[trained.validation["crop"] == crop])
+        errors = ErrorSpread.learn(trained.validation[trained.validation["crop"] == crop])
         low[places], high[places] = errors.range(predicted[places], samples.keys["spread"].to_numpy()[places])
     months = panel.weather[panel.series["place"].iloc[wanted], now : now + 2].reshape(len(wanted), 24, -1)[
         :, :through_month
@@ -127,7 +130,7 @@ def walk_forward(regions: Regions, from_year: int, through_month: int, options: 
                 if len(rows[1]) >= MIN_ROWS
                 else replace(options, model="average").recipe(regions.workspace, "regions")
             )
-            (fitted,) = fit_all([Task(usable, rows, (samples, observed[wanted]))], options.device, stage)
+            (fitted,) = fit_all([FitTask(usable, rows, (samples, observed[wanted]))], options.device, stage)
             plain = {"baseline": samples.table["recent_mean_kg_ha"], "trend": samples.table["trend_kg_ha"]}
             parts.append(samples.keys.assign(observed=observed[wanted], predicted=fitted.predicted_kg_ha, **plain))
     if not parts:
@@ -163,7 +166,7 @@ def _observed(regions: Regions, panel: Panel, year: int) -> np.ndarray:
     return later[:, -1] * before / np.where(restated > 0, restated, np.nan)
 
 
-def _note(levelled: bool, years: float, missing_months: int, trained: Trained) -> str:
+def _note(levelled: bool, years: float, missing_months: int, trained: ValidatedModel) -> str:
     parts = [
         not levelled and _("This crop has no earlier yield in any region."),
         levelled and not years and _("This series has no earlier yield, so it starts from the crop's other regions."),

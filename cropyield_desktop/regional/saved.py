@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cropyield_desktop.messages import _
 from cropyield_desktop.regional.climate_change import Scenario
+from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.store.workspace import Workspace
 
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.ranges import RANGE_QUANTILES, normal_draws
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models.training import Options, Trained
 from cropyield_desktop.regional.climate_change import ClimateChange, Scenario, climate_change
-from cropyield_desktop.regional.doubt import relative_doubt, sampling_doubt_pct
 from cropyield_desktop.regional.forecast import Regions, training_rows
+from cropyield_desktop.regional.response_uncertainty import relative_doubt, sampling_doubt_pct
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import CLIMATE_YEARS, Panel
 from cropyield_desktop.samples.regions import region_samples, weather_shifts
-from cropyield_desktop.samples.series import SERIES
+from cropyield_desktop.samples.yearly_series import SERIES
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.ranges import RANGE_QUANTILES, normal_draws
+from cropyield_desktop.training.validation import ValidatedModel
 
 MAX_YEARS_AHEAD = 100
 _ACTIVE_YEARS = 3
@@ -104,7 +105,7 @@ def _copies(panel: Panel, active: np.ndarray, future: np.ndarray, scenario: Scen
     )
 
 
-def _roll(panel: Panel, years: np.ndarray, through_month: int, trained: Trained, job: Job) -> np.ndarray:
+def _roll(panel: Panel, years: np.ndarray, through_month: int, trained: ValidatedModel, job: Job) -> np.ndarray:
     """Series × year. Each year's predictions become the next year's history."""
     for index, year in enumerate(years):
         job.report(index / len(years), _("Rolling forward to {year}", year=year))

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from cropyield_desktop.labels import label
-from cropyield_desktop.reports.readable import heading_of
-from cropyield_desktop.reports.tables import write_table
+from cropyield_desktop.records.labels import label
+from cropyield_desktop.records.readable import heading_of
+from cropyield_desktop.reports.table_files import write_table
 
 _TEMPLATES = {
     "ledger": "plot crop area_ha sowing fertilization_1 thinning fertilization_2 harvest quantity_kg",

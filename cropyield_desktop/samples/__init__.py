@@ -1,1 +1,1 @@
-"""What was known on a date, as model input."""
+"""Model input, for cycles and for regions."""

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.samples.attributes import split_attributes
-from cropyield_desktop.samples.features import PAPER_VARIABLES, Totals, phase_features
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.samples.phases import Calendar, crop_calendar, recorded_days, with_estimates
+from cropyield_desktop.records.attributes import split_attributes
+from cropyield_desktop.records.days import DAYS_IN_YEAR, dates_of, day_number
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar, recorded_days, with_estimates
+from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES, Totals, phase_features
 from cropyield_desktop.samples.samples import Samples
-from cropyield_desktop.samples.weather import DAYS_IN_YEAR, DailyWeather, Source, dates_of, day_number
+from cropyield_desktop.weather.daily import DailyWeather, WeatherSource, daily_weather
 
 # A variable that was mostly filled from normals says nothing of what the crops went through.
 _MIN_MEASURED_SHARE = 0.3
@@ -30,7 +31,7 @@ class Seasons:
     first_day: int
     variables: tuple[str, ...]
 
-    def days_from(self, *sources: Source) -> np.ndarray:
+    def days_from(self, *sources: WeatherSource) -> np.ndarray:
         """Cycle × phase × variable: the number of days whose value came from these sources."""
         places = self.bounds - self.first_day
         chosen = np.moveaxis(np.isin(self.sources, sources), -1, 0)
@@ -69,7 +70,7 @@ def cycle_samples(seasons: Seasons, attributes: pd.DataFrame) -> Samples:
     )
 
 
-def finished_seasons(known: Known, crop: str, calendar: Calendar) -> Seasons | None:
+def finished_seasons(known: Known, crop: str, calendar: PhaseCalendar) -> Seasons | None:
     """The crop's past, on observed weather alone. It stays the same until another cycle is finished or mended."""
     cycles = known.finished(crop)
     days = recorded_days(known, cycles, calendar)
@@ -82,9 +83,9 @@ def finished_seasons(known: Known, crop: str, calendar: Calendar) -> Seasons | N
     weather = known.records.weather
     observed = weather[weather["known_on"].isna() & (weather["date"] <= dates_of(days[over, -1].max()))]
     past = replace(known, records=replace(known.records, weather=observed), cycles=cycles)
-    seasons = measured_seasons(past.weather, cycles[over], with_estimates(days[over], calendar))
+    seasons = measured_seasons(daily_weather(past), cycles[over], with_estimates(days[over], calendar))
     total_days = max(1, np.diff(seasons.bounds).sum())
-    kept = 1 - seasons.days_from(Source.NORMAL).sum(axis=(0, 1)) / total_days >= _MIN_MEASURED_SHARE
+    kept = 1 - seasons.days_from(WeatherSource.NORMAL).sum(axis=(0, 1)) / total_days >= _MIN_MEASURED_SHARE
     variables = tuple(name for name, keep in zip(seasons.variables, kept, strict=True) if keep)
     return replace(seasons, daily=seasons.daily[..., kept], sources=seasons.sources[..., kept], variables=variables)
 
@@ -95,9 +96,9 @@ def paper_features(known: Known) -> pd.DataFrame:
     for crop, cycles in known.cycles.dropna(subset="sown").groupby("crop"):
         calendar = crop_calendar(known, crop)
         bounds = with_estimates(recorded_days(known, cycles, calendar), calendar)
-        seasons = measured_seasons(known.weather, cycles, np.fmax.accumulate(bounds, axis=1))
+        seasons = measured_seasons(daily_weather(known), cycles, np.fmax.accumulate(bounds, axis=1))
         samples = cycle_samples(seasons, known.attributes)
-        blank = seasons.days_from(Source.NORMAL, Source.FORECAST) > np.diff(seasons.bounds)[..., None] / 2
+        blank = seasons.days_from(WeatherSource.NORMAL, WeatherSource.FORECAST) > np.diff(seasons.bounds)[..., None] / 2
         blank |= np.isnan(bounds[:, 1:, None])
         columns = {
             f"{name}_p{phase + 1}": np.where(blank[:, phase, seasons.variables.index(name)], np.nan, values)

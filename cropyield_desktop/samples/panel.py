@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.samples.attributes import split_attributes
-from cropyield_desktop.samples.series import SERIES
-from cropyield_desktop.store.tables import TABLES
+from cropyield_desktop.records.attributes import split_attributes
+from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.samples.yearly_series import SERIES
 
 MEMORY_YEARS = 25
 CLIMATE_YEARS = 20

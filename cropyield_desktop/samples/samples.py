@@ -65,7 +65,7 @@ class Samples:
         return digest.digest()
 
 
-def joined(parts: Sequence[Samples]) -> Samples:
+def join_samples(parts: Sequence[Samples]) -> Samples:
     """The rows of several samples that have the same columns."""
     frames = {
         name: pd.concat([getattr(part, name) for part in parts], ignore_index=True)

@@ -4,9 +4,9 @@ import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from cropyield_desktop.home import read_preferences, save_preference
-from cropyield_desktop.jobs import UNWATCHED, Job
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
+from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.runtime.user_folder import read_preferences, save_preference
 from cropyield_desktop.store.connection import Unusable, connect
 from cropyield_desktop.store.copies import (
     STAMP,

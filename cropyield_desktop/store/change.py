@@ -7,14 +7,10 @@ from itertools import chain, product
 
 import pandas as pd
 
-from cropyield_desktop.jobs import UNWATCHED, Job
-from cropyield_desktop.messages import Refusal, _, listed
-from cropyield_desktop.store.frames import stored_batches
-from cropyield_desktop.store.tables import TABLES, Table
-
-# A name is all that these need, so they come into being when first mentioned.
-CREATED_ON_MENTION = ("stations", "crops")
-
+from cropyield_desktop.records.tables import CREATED_ON_MENTION, TABLES, Table
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
+from cropyield_desktop.runtime.messages import Refusal, _, listed
+from cropyield_desktop.store.conversion import stored_batches
 
 NO_CORRECTIONS = pd.DataFrame(columns=["table_name", "row_id", "column_name"])
 

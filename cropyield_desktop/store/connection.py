@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.schema import APPLICATION_ID, MIGRATIONS
 
 WRITER_WAIT_S = 30.0

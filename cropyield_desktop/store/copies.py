@@ -7,9 +7,9 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from cropyield_desktop.home import home_folder
-from cropyield_desktop.jobs import UNWATCHED, Job
-from cropyield_desktop.messages import _
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.runtime.user_folder import user_folder
 from cropyield_desktop.store.connection import Unusable, connect, pending_migrations
 
 STAMP = "%Y-%m-%d %H.%M.%S.%f"
@@ -59,7 +59,7 @@ def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
 
 
 def backup_folder(path: Path, root: Path | None = None) -> Path:
-    folder = (root or home_folder("backups")) / identity(path)
+    folder = (root or user_folder("backups")) / identity(path)
     folder.mkdir(exist_ok=True)
     return folder
 

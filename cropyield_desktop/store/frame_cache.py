@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cropyield_desktop.store.frames import read_table
-from cropyield_desktop.store.history import Touched
-from cropyield_desktop.store.records import Records
-from cropyield_desktop.store.tables import NAMED_TABLES, TABLES
+from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.tables import NAMED_TABLES, TABLES
+from cropyield_desktop.store.conversion import read_table
+from cropyield_desktop.store.undo import Touched
 
 _MAX_PATCHED_ROWS = 2000
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.store import history
+from cropyield_desktop.records.frames import Records
+from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.store import undo as history
 from cropyield_desktop.store.change import NO_CORRECTIONS, Change
 from cropyield_desktop.store.connection import Unusable, connect, migrate, pending_migrations, transaction
 from cropyield_desktop.store.copies import safety_copy
 from cropyield_desktop.store.frame_cache import FrameCache
-from cropyield_desktop.store.records import Records
 
 
 class Workspace:

@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropHistory
-from cropyield_desktop.forecasting.scores import scores
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
-from cropyield_desktop.models.fitting import Fitted, Recipe, Rows, Task, fit_all
-from cropyield_desktop.models.registry import BASELINE_MODEL, DEFAULT_MODEL, find_model
-from cropyield_desktop.samples.known import Known
-from cropyield_desktop.study.protocol import StudyRows, chronological_split, study_rows
+from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe, Rows
+from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, DEFAULT_MODEL, find_model
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.study.protocol import StudyRows, study_rows
 from cropyield_desktop.study.published import beside_published
 from cropyield_desktop.study.results import Study
+from cropyield_desktop.training.scheduling import fit_all
+from cropyield_desktop.training.scores import scores
+from cropyield_desktop.training.validation import split_in_time
 
 PARTS = ("models", "phases_vs_season", "phases_known", "preprocessing", "attention")
 PROPOSED = "cnn-lstm-am"
@@ -27,7 +29,7 @@ _WHOLE_SEASON = 0
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     parts: Sequence[str] = PARTS
     seeds: int = 5
     epochs: int = 100
@@ -45,10 +47,10 @@ class _Variant:
     scaling: str = "z-score"
 
 
-def run_study(known: Known, design: Design, job: Job) -> Study:
+def run_study(known: Known, design: StudyDesign, job: Job) -> Study:
     crop = design.crop or known.main_crop()
     rows = study_rows(known, CropHistory.of(known, crop))
-    training, _validation, test = chronological_split(rows.by_phase)
+    training, _validation, test = split_in_time(rows.by_phase)
     splits = (rows.by_phase.forward_folds() if design.cross_validate else []) or [(training, test)]
     tested = np.concatenate([later for _earlier, later in splits])
     proposed = _Variant(rows.by_phase.sequence.shape[1])
@@ -106,10 +108,14 @@ def _variants(proposed: _Variant) -> dict[str, list[tuple[dict[str, object], _Va
 
 
 def _fit_variants(
-    variants: list[_Variant], rows: StudyRows, splits: list[tuple[np.ndarray, np.ndarray]], design: Design, job: Job
-) -> dict[_Variant, list[list[Fitted]]]:
+    variants: list[_Variant],
+    rows: StudyRows,
+    splits: list[tuple[np.ndarray, np.ndarray]],
+    design: StudyDesign,
+    job: Job,
+) -> dict[_Variant, list[list[FittedModel]]]:
     """For each variant, seed and split, the fitted model."""
-    tasks: dict[_Variant, list[list[Task]]] = {}
+    tasks: dict[_Variant, list[list[FitTask]]] = {}
     for variant in dict.fromkeys(variants):
         samples = rows.by_season if variant.phases == _WHOLE_SEASON else rows.first_phases(variant.phases)
         pairs = [[(samples.take(part), rows.yield_kg_ha[part]) for part in split] for split in splits]
@@ -117,7 +123,7 @@ def _fit_variants(
         chosen = {"epochs": design.epochs, "winsorize": variant.winsorize, "scaling": variant.scaling}
         seeds = 1 if variant.model in (DEFAULT_MODEL, BASELINE_MODEL) else design.seeds
         tasks[variant] = [
-            [Task(Recipe(model, chosen, seed), earlier, later) for earlier, later in pairs] for seed in range(seeds)
+            [FitTask(Recipe(model, chosen, seed), earlier, later) for earlier, later in pairs] for seed in range(seeds)
         ]
     flat = [task for seeds in tasks.values() for seed in seeds for task in seed]
     job.report(0, _("Fitting {count} models", count=len(flat)))
@@ -131,7 +137,7 @@ def _summary(observed: np.ndarray, by_seed: np.ndarray) -> dict[str, object]:
     return {key: value for name in runs for key, value in ((name, runs[name].mean()), (f"{name}_sd", deviations[name]))}
 
 
-def _attention(models: list[Fitted], test: Rows, job: Job) -> pd.DataFrame:
+def _attention(models: list[FittedModel], test: Rows, job: Job) -> pd.DataFrame:
     """Mean attention, and how much the test error grows when one input is shuffled among the cycles."""
     samples, observed = test
     count, (phases, width) = len(samples), samples.sequence.shape[1:]

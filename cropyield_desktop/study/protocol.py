@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropHistory
-from cropyield_desktop.messages import Refusal, _
+from cropyield_desktop.records.known import Known
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples
-from cropyield_desktop.samples.features import PAPER_VARIABLES, Totals
-from cropyield_desktop.samples.known import Known
+from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES, Totals
 from cropyield_desktop.samples.samples import Samples
-from cropyield_desktop.samples.weather import Source
+from cropyield_desktop.weather.daily import WeatherSource
 
 MIN_CYCLES = 20
 
@@ -38,7 +38,7 @@ def study_rows(known: Known, history: CropHistory) -> StudyRows:
             _("The study needs finished cycles of {crop} and the weather that they grew in.", crop=history.crop)
         )
     columns = [past.variables.index(name) for name in variables]
-    gaps, places = past.sources != Source.OBSERVED, past.bounds - past.first_day
+    gaps, places = past.sources != WeatherSource.OBSERVED, past.bounds - past.first_day
     missing_days = Totals(gaps[..., columns].any(axis=2), past.series).sums(places[:, :1], places[:, -1:])[:, 0]
     kept = np.flatnonzero(missing_days <= 1)
     if len(kept) < MIN_CYCLES:
@@ -51,7 +51,9 @@ def study_rows(known: Known, history: CropHistory) -> StudyRows:
             )
         )
     kept = kept[np.argsort(past.bounds[kept, -1], kind="stable")]
-    shares = past.days_from(*list(Source)[1:]).sum(axis=0) / np.maximum(np.diff(past.bounds).sum(axis=0), 1)[:, None]
+    shares = (
+        past.days_from(*list(WeatherSource)[1:]).sum(axis=0) / np.maximum(np.diff(past.bounds).sum(axis=0), 1)[:, None]
+    )
     missing = pd.DataFrame(
         100 * shares[:, columns], pd.RangeIndex(1, len(shares) + 1, name="phase"), pd.Index(variables, name="variable")
     )
@@ -70,12 +72,6 @@ def study_rows(known: Known, history: CropHistory) -> StudyRows:
         len(missing_days) - len(kept),
         int((missing_days == 1).sum()),
     )
-
-
-def chronological_split(samples: Samples) -> list[np.ndarray]:
-    """The first 70% of the rows for training, the next 15% for validation and the last 15% for testing."""
-    order = np.argsort(samples.keys["end"].to_numpy(), kind="stable")
-    return np.split(order, [round(0.70 * len(order)), round(0.85 * len(order))])
 
 
 def _interpolated(seasons: Seasons, gaps: np.ndarray) -> np.ndarray:

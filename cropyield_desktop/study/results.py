@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from cropyield_desktop.messages import _
+from cropyield_desktop.records.units import amount
+from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.units import amount
 
 
 @dataclass(frozen=True, eq=False)

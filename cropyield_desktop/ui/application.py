@@ -13,12 +13,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from cropyield_desktop.home import home_folder, read_preferences
-from cropyield_desktop.messages import Refusal, _, language
+from cropyield_desktop.runtime.messages import Refusal, _, language
+from cropyield_desktop.runtime.user_folder import read_preferences, user_folder
 from cropyield_desktop.ui.garbage import collect_on_this_thread
 from cropyield_desktop.ui.language import apply_language
 from cropyield_desktop.ui.theme import apply_theme
-from cropyield_desktop.ui.widgets import message_box
+from cropyield_desktop.ui.widgets.prompts import message_box
 from cropyield_desktop.ui.window import Window
 
 
@@ -60,7 +60,7 @@ def show_error(window: Window, _kind: type[BaseException], error: BaseException,
     if isinstance(error, Refusal):
         message_box(window, str(error))
         return
-    details, log = "".join(traceback.format_exception(error)), home_folder("logs") / "errors.log"
+    details, log = "".join(traceback.format_exception(error)), user_folder("logs") / "errors.log"
     handler = logging.handlers.RotatingFileHandler(log, maxBytes=1_000_000, backupCount=2, encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     handler.handle(logging.makeLogRecord({"msg": details}))

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from cropyield_desktop.messages import choose_language
+from cropyield_desktop.runtime.messages import choose_language
 
 
 def apply_language(code: str) -> None:

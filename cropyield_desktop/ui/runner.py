@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from cropyield_desktop.jobs import Cancelled, Job
-from cropyield_desktop.messages import Refusal
+from cropyield_desktop.runtime.jobs import Cancelled, Job
+from cropyield_desktop.runtime.messages import Refusal
 
 
 @dataclass(eq=False)

@@ -8,21 +8,22 @@ from functools import partial
 import pandas as pd
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from cropyield_desktop.app.model_choice import missing_models_note
 from cropyield_desktop.forecasting.crop_model import CropModel, crop_models
 from cropyield_desktop.forecasting.overview import Overview, recall, remember
 from cropyield_desktop.forecasting.snapshot import Snapshot, take_snapshot
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _, language
-from cropyield_desktop.models.added import added_plugins
-from cropyield_desktop.models.fitting import ModelFailed
-from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models, missing_models_note
-from cropyield_desktop.models.training import Options
-from cropyield_desktop.models.workers import dismiss_resident_worker
+from cropyield_desktop.plugin_host.discovery import added_plugins
+from cropyield_desktop.plugin_host.fitting import ModelFailed
+from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, available_models
+from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.records.units import choose_units
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _, language
+from cropyield_desktop.runtime.workers import dismiss_resident_worker
 from cropyield_desktop.store.backups import back_up_if_due
-from cropyield_desktop.store.tables import TABLES
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
 from cropyield_desktop.ui.runner import Runner
-from cropyield_desktop.units import choose_units
 
 _WATCH_MS = 1000
 _REFRESH_AFTER_MS = 40

@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStatusBar
 
-from cropyield_desktop.home import home_folder, save_preference
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.reports.tables import export_records
+from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.reports.templates import write_templates
+from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.runtime.user_folder import save_preference, user_folder
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.ui import care
-from cropyield_desktop.ui.guide import Guide
-from cropyield_desktop.ui.job_bar import JobBar
+from cropyield_desktop.ui.dialogs import backups, settings
+from cropyield_desktop.ui.dialogs.guide import Guide
 from cropyield_desktop.ui.pages.welcome import WelcomePage
 from cropyield_desktop.ui.session import Session, today
-from cropyield_desktop.ui.widgets import ask_to_save, message_box
+from cropyield_desktop.ui.widgets.job_bar import JobBar
+from cropyield_desktop.ui.widgets.prompts import ask_to_save, message_box
 from cropyield_desktop.ui.workspace_view import WorkspaceView
 
 if TYPE_CHECKING:
-    from cropyield_desktop.ui.import_dialog import ImportDialog
+    from cropyield_desktop.ui.dialogs.import_dialog import ImportDialog
 
 _NOTE_MS = 15_000
 
@@ -65,7 +65,7 @@ class Window(QMainWindow):
                     self.choose_files,
                     self.new_workspace,
                     self.choose_workspace,
-                    partial(care.restore, self),
+                    partial(backups.restore, self),
                 )
             )
             return
@@ -82,14 +82,14 @@ class Window(QMainWindow):
     def open_demo(self) -> None:
         from cropyield_desktop.demo.cooperative import create_demo
 
-        path = home_folder("demos") / f"demo-{today().date()}.db"
+        path = user_folder("demos") / f"demo-{today().date()}.db"
         if not path.exists():
             create_demo(path)
         self.open_workspace(path)
 
     def new_workspace(self) -> None:
         if path := ask_to_save(
-            self, home_folder("workspaces") / f"{_('cooperative')}.db", _("Workspace (*.db)"), overwrite=False
+            self, user_folder("workspaces") / f"{_('cooperative')}.db", _("Workspace (*.db)"), overwrite=False
         ):
             if path.exists():
                 raise Refusal(_("{path} already exists. Open it, or choose another name.", path=path))
@@ -97,7 +97,7 @@ class Window(QMainWindow):
 
     def choose_workspace(self) -> None:
         if chosen := QFileDialog.getOpenFileName(
-            self, "", str(home_folder("workspaces")), _("Workspace (*.db)") + ";;* (*)"
+            self, "", str(user_folder("workspaces")), _("Workspace (*.db)") + ";;* (*)"
         )[0]:
             self.open_workspace(Path(chosen))
 
@@ -110,7 +110,7 @@ class Window(QMainWindow):
             self.import_paths([Path(chosen)])
 
     def import_paths(self, paths: Sequence[Path]) -> "ImportDialog | None":
-        from cropyield_desktop.ui.import_dialog import ImportDialog
+        from cropyield_desktop.ui.dialogs.import_dialog import ImportDialog
 
         if self.session is None:
             self.new_workspace()
@@ -119,7 +119,7 @@ class Window(QMainWindow):
     def import_clipboard(self) -> "ImportDialog | None":
         if not QApplication.clipboard().text().strip():
             raise Refusal(_("Copy a table with its headers in your spreadsheet first."))
-        pasted = home_folder("pasted") / "pasted.tsv"
+        pasted = user_folder("pasted") / "pasted.tsv"
         pasted.write_text(QApplication.clipboard().text(), "utf-8-sig")
         return self.import_paths([pasted])
 
@@ -194,14 +194,14 @@ class Window(QMainWindow):
         add(file, _("Export all records as CSV…"), partial(self.export, ".csv"))
         add(file, _("Export all records for Excel…"), partial(self.export, ".xlsx"))
         file.addSeparator()
-        add(file, _("Back up now…"), partial(care.back_up, self))
-        add(file, _("Restore a backup…"), partial(care.restore, self), always=True)
-        add(file, _("Check for damage"), partial(care.check, self))
+        add(file, _("Back up now…"), partial(backups.back_up, self))
+        add(file, _("Restore a backup…"), partial(backups.restore, self), always=True)
+        add(file, _("Check for damage"), partial(backups.check, self))
         file.addSeparator()
         add(file, _("Quit"), self.close, keys.Quit, always=True)
         add(edit, _("Undo"), self.undo, keys.Undo)
         add(edit, _("Redo"), partial(self.undo, redo=True), "Ctrl+Y")
         edit.aboutToShow.connect(partial(self._name_undo_steps, edit))
         add(edit, _("Refresh"), lambda: session.refresh() if session else None, "F5")
-        add(edit, _("Settings…"), partial(care.edit_settings, self), always=True)
+        add(edit, _("Settings…"), partial(settings.edit_settings, self), always=True)
         add(self.menuBar().addMenu(_("&Help")), _("Guide"), partial(Guide, self), "F1", always=True)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from cropyield_desktop.demo.cooperative import simulate_cooperative
 from cropyield_desktop.demo.farm_panel import simulate_farm_panel
-from cropyield_desktop.reports.tables import write_tables
+from cropyield_desktop.reports.table_files import write_tables
 
 CYCLES_PER_PLOT_YEAR = 5.7
 

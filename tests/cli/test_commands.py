@@ -61,7 +61,7 @@ def test_a_refusal_names_its_cause_and_changes_nothing(demo, words, cause):
     [
         ("import cropyield_desktop.cli.main", "pandas PySide6"),
         (
-            "import cropyield_desktop.ui.application, cropyield_desktop.models.registry as r; r.built_in_models()",
+            "import cropyield_desktop.ui.application, cropyield_desktop.plugin_host.registry as r; r.built_in_models()",
             "torch xgboost scipy.linalg",
         ),
     ],

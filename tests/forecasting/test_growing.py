@@ -5,10 +5,10 @@ import pytest
 
 from cropyield_desktop.forecasting.accuracy import settled
 from cropyield_desktop.forecasting.backtest import backtest
-from cropyield_desktop.forecasting.explanation import Supposition, explain, suppose
-from cropyield_desktop.forecasting.weather_draws import WeatherChange
-from cropyield_desktop.jobs import UNWATCHED
-from cropyield_desktop.models.training import Options
+from cropyield_desktop.forecasting.explanation import WhatIf, explain, predict_what_if
+from cropyield_desktop.runtime.jobs import UNWATCHED
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.weather.draws import WeatherChange
 from tests.helpers import DAY, TODAY, forecast, load
 
 
@@ -78,7 +78,7 @@ def test_what_if_moves_the_yield_and_the_date(demo):
     cycle_id = outlook.cycles.query("stage == 'planned'").index[0]
 
     def answer(**changes):
-        return suppose(outlook.known, outlook.models["bok choy"], cycle_id, Supposition(**changes), UNWATCHED)
+        return predict_what_if(outlook.known, outlook.models["bok choy"], cycle_id, WhatIf(**changes), UNWATCHED)
 
     usual, hotter, later = answer(), answer(weather=WeatherChange(4)), answer(moved_days={4: 5})
     assert hotter[0] < usual[0] < later[0]

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from cropyield_desktop.forecasting.supply import weekly_supply
-from cropyield_desktop.store.facts import cycle_facts
-from cropyield_desktop.store.frames import conform
-from cropyield_desktop.store.tables import TABLES, WEATHER_VARIABLES
+from cropyield_desktop.records.cycles import cycle_facts
+from cropyield_desktop.records.frames import conform
+from cropyield_desktop.records.tables import TABLES, WEATHER_VARIABLES
 from tests.helpers import DAY, TODAY, forecast
 
 

@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from cropyield_desktop.editing import fieldwork
-from cropyield_desktop.forecasting.attention import needs_attention
+from cropyield_desktop.app import fieldwork
+from cropyield_desktop.forecasting.alerts import list_alerts
 from cropyield_desktop.forecasting.issued import issue_outlook, issued_record, with_changes
 from cropyield_desktop.forecasting.supply import weekly_supply
-from cropyield_desktop.samples.known import known_on
+from cropyield_desktop.records.known import known_on
 from tests.helpers import DAY, TODAY, forecast, load
 
 
@@ -74,7 +74,7 @@ def test_standing_orders_give_a_chance_only_where_no_new_sowing_could_help(kale)
 def test_plots_without_area_and_overdue_crops_are_named_and_left_out(kale):
     fieldwork.record_sowing(kale, "kale", ["B"], "sowing", TODAY + 50 * DAY)
     outlook = forecast(kale, TODAY + 60 * DAY)
-    attention = "\n".join(needs_attention(outlook, supply := weekly_supply(outlook)))
+    attention = "\n".join(list_alerts(outlook, supply := weekly_supply(outlook)))
     assert "no area, so the supply leaves them out: B" in attention
     assert "expected harvest, so the supply leaves them out: c" in attention
     assert not supply["supply_kg"].any()

@@ -1,13 +1,13 @@
 import pandas as pd
 import pytest
 
-from cropyield_desktop.editing.rows import save_cells
-from cropyield_desktop.importing import sheets
+from cropyield_desktop.app.editing import save_cells
+from cropyield_desktop.importing.answers import Answers, Permissions
 from cropyield_desktop.importing.importer import faulty_rows, import_files
-from cropyield_desktop.importing.problems import Answers, Permissions
-from cropyield_desktop.messages import Refusal
-from cropyield_desktop.reports.tables import write_table
-from cropyield_desktop.store.facts import cycle_facts
+from cropyield_desktop.importing.reading import sheets
+from cropyield_desktop.records.cycles import cycle_facts
+from cropyield_desktop.reports.table_files import write_table
+from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import contents, load, write_files
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cropyield_desktop.importing.dates import date_order, parse_moment
-from cropyield_desktop.importing.numbers import decimal_evidence, parse_number
-from cropyield_desktop.importing.problems import Question
-from cropyield_desktop.importing.vocabulary import meaning_of
+from cropyield_desktop.importing.answers import Question
+from cropyield_desktop.importing.reading.dates import date_order, parse_moment
+from cropyield_desktop.importing.reading.numbers import decimal_evidence, parse_number
+from cropyield_desktop.importing.reading.vocabulary import meaning_of
 
 SPELLINGS = {
     "dmy": ["{0:%d/%m/%Y}", "{0.day}.{0.month}.{0.year}", "{0:%d-%b-%y}", "{0:%A, %d %B %Y}", "{0:%d/%m/%y}"],

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cropyield_desktop.editing.upkeep import accept_weather
-from cropyield_desktop.forecasting.weather_health import suspect_table, to_fetch
+from cropyield_desktop.app.editing import accept_weather
+from cropyield_desktop.importing.answers import Answers
 from cropyield_desktop.importing.importer import import_files
-from cropyield_desktop.importing.problems import Answers
-from cropyield_desktop.messages import Refusal
-from cropyield_desktop.samples.known import known_on
-from cropyield_desktop.samples.weather import day_number
+from cropyield_desktop.records.days import day_number
+from cropyield_desktop.records.known import known_on
+from cropyield_desktop.runtime.messages import Refusal
+from cropyield_desktop.weather.health import fetching_advice, suspect_table
 from tests.helpers import DAY, TODAY, load
 
 HOURS = "\n".join(
@@ -103,7 +103,7 @@ def test_planted_faults_are_kept_marked_and_left_out_until_accepted(demo):
 
 
 def test_an_offline_office_is_told_what_to_fetch(demo):
-    assert to_fetch(known_on(demo.records(), TODAY)) == []
-    assert to_fetch(known_on(demo.records(), TODAY + 5 * DAY)) == [
+    assert fetching_advice(known_on(demo.records(), TODAY)) == []
+    assert fetching_advice(known_on(demo.records(), TODAY + 5 * DAY)) == [
         "Fetch Yunlin (simulated) for 2025-10-15 – 2025-10-19."
     ]

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cropyield_desktop.jobs import UNWATCHED
-from cropyield_desktop.models.training import Options
+from cropyield_desktop.records.frames import Records
 from cropyield_desktop.regional.climate_change import Scenario
 from cropyield_desktop.regional.forecast import Regions, regional_forecast
 from cropyield_desktop.regional.scenarios import run_scenario
-from cropyield_desktop.samples.series import Filters, yearly_series
-from cropyield_desktop.store.records import Records
+from cropyield_desktop.runtime.jobs import UNWATCHED
+from cropyield_desktop.samples.yearly_series import SeriesFilters, yearly_series
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
 from tests.helpers import TODAY, cropyield, load, printed_table
 
 YEARS = range(1981, 2021)
@@ -54,19 +54,19 @@ def hot_julys(tmp_path_factory):
 )
 def test_farms_of_constant_yield_coming_and_going_leave_the_series_flat(farms):
     rows = [(f"F{n}", year, level, area) for n, (level, area, years) in enumerate(farms) for year in years]
-    assert np.ptp(yearly_series(farm_rows(rows), Filters())[0]["yield_kg_ha"]) < 0.01
+    assert np.ptp(yearly_series(farm_rows(rows), SeriesFilters())[0]["yield_kg_ha"]) < 0.01
 
 
 def test_a_change_within_farms_is_weighed_by_area_and_filters_say_what_they_leave_out():
     rows = farm_rows(
         [("a", 2000, 1000, 3), ("b", 2000, 1000, 1), ("a", 2001, 1400, 3), ("b", 2001, 1000, 1), ("a", 2002, 1400, 3)]
     )
-    series, left_out = yearly_series(rows, Filters(min_farms=2))
+    series, left_out = yearly_series(rows, SeriesFilters(min_farms=2))
     assert series[["yield_kg_ha", "area_ha"]].to_numpy().tolist() == [[1000, 4], [1300, 4]]
     assert list(left_out["year"]) == [2002]
     mixed = pd.concat([rows, farm_rows([(None, 2001, 9000, 50)])], ignore_index=True)
-    assert [len(table) for table in yearly_series(mixed, Filters())] == [3, 1]
-    assert yearly_series(rows, Filters(min_years=4))[1]["note"].item() == "Fewer than 4 years."
+    assert [len(table) for table in yearly_series(mixed, SeriesFilters())] == [3, 1]
+    assert yearly_series(rows, SeriesFilters(min_years=4))[1]["note"].item() == "Fewer than 4 years."
 
 
 @pytest.mark.parametrize("model", ["auto", "lstm-autoencoder"])

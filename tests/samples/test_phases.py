@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cropyield_desktop.records.days import day_number
+from cropyield_desktop.records.known import known_on
+from cropyield_desktop.records.phases import crop_calendar
 from cropyield_desktop.samples.cycles import paper_features
-from cropyield_desktop.samples.known import known_on
-from cropyield_desktop.samples.phases import crop_calendar
-from cropyield_desktop.samples.weather import Source, day_number
+from cropyield_desktop.weather.daily import WeatherSource
 from tests.helpers import load
 
 LATER = pd.Timestamp("2024-06-01")
@@ -68,7 +69,12 @@ def test_gaps_take_interpolation_then_a_neighbour_then_normals(empty):
     load(empty, weather=rows.to_csv(index=False))
     weather = known_on(empty.records(), LATER).weather
     values, sources = weather.window(weather.stations.get_loc("own"), day_number(dates[0]) + np.array([9, 10, 50, 100]))
-    assert list(sources[:, 0]) == [Source.OBSERVED, Source.INTERPOLATED, Source.NEARBY, Source.NORMAL]
+    assert list(sources[:, 0]) == [
+        WeatherSource.OBSERVED,
+        WeatherSource.INTERPOLATED,
+        WeatherSource.NEARBY,
+        WeatherSource.NORMAL,
+    ]
     assert values[:, 0] == pytest.approx(
         [own[9], (own[9] + own[11]) / 2, near[50] + 2, np.nanmean(own[85:116])], abs=0.1
     )

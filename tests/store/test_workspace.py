@@ -5,7 +5,7 @@ import sqlite3
 import pandas as pd
 import pytest
 
-from cropyield_desktop.messages import Refusal
+from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import contents, load
 

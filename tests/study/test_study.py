@@ -6,14 +6,16 @@ import pandas as pd
 import pytest
 
 from cropyield_desktop.forecasting.crop_model import CropHistory
-from cropyield_desktop.jobs import UNWATCHED, Cancelled, Job
-from cropyield_desktop.models.training import Options
-from cropyield_desktop.samples.known import known_on
+from cropyield_desktop.records.known import known_on
+from cropyield_desktop.runtime.jobs import UNWATCHED, Cancelled, Job
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.study import experiments, tuning
-from cropyield_desktop.study.experiments import Design, run_study
-from cropyield_desktop.study.protocol import chronological_split, study_rows
+from cropyield_desktop.study import experiments
+from cropyield_desktop.study.experiments import StudyDesign, run_study
+from cropyield_desktop.study.protocol import study_rows
 from cropyield_desktop.study.results import saved_studies
+from cropyield_desktop.training import tuning
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.validation import split_in_time
 from tests.helpers import DAY, TODAY, cropyield
 
 
@@ -68,7 +70,9 @@ def test_a_shared_fit_runs_once_and_cross_validation_only_looks_forward(demo, mo
     fit_all, asked = experiments.fit_all, []
     monkeypatch.setattr(experiments, "fit_all", fit_here)
     run_study(
-        known_on(demo.records(), TODAY), Design(["phases_vs_season", "attention"], 1, 1, cross_validate=True), UNWATCHED
+        known_on(demo.records(), TODAY),
+        StudyDesign(["phases_vs_season", "attention"], 1, 1, cross_validate=True),
+        UNWATCHED,
     )
     assert len(asked) == 2 * 3
     assert all(task.rows[0].keys["end"].max() < task.held_out[0].keys["end"].min() for task in asked)
@@ -77,7 +81,7 @@ def test_a_shared_fit_runs_once_and_cross_validation_only_looks_forward(demo, mo
 def test_tuning_never_sees_the_test_rows_and_keeps_its_best(demo, monkeypatch):
     rows = rows_of(demo.records())
     yields = rows.yield_kg_ha.copy()
-    yields[chronological_split(rows.by_phase)[2]] = np.nan
+    yields[split_in_time(rows.by_phase)[2]] = np.nan
     candidates = tuning._candidates
     monkeypatch.setattr(
         tuning,

@@ -8,16 +8,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox
 
-from cropyield_desktop.home import home_folder
-from cropyield_desktop.reports.tables import export_records
-from cropyield_desktop.store.outlooks import issued_outlooks
+from cropyield_desktop.reports.export import export_records
+from cropyield_desktop.runtime.user_folder import user_folder
+from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.ui import care
 from cropyield_desktop.ui.application import show_error
-from cropyield_desktop.ui.guide import Guide
+from cropyield_desktop.ui.dialogs import settings
+from cropyield_desktop.ui.dialogs.guide import Guide
 from cropyield_desktop.ui.language import apply_language
 from tests.helpers import TODAY, contents, cropyield, write_files
-from tests.models.test_plugins import FIT, plugin_file
+from tests.plugin_host.test_plugins import FIT, plugin_file
 from tests.ui.driving import press, settle, visit, wait_until
 
 
@@ -117,7 +117,7 @@ def test_a_new_users_week(window, demo, tmp_path, choose_file):
 
 
 def test_cells_are_pasted_copied_and_sorted_in_the_offices_units_and_text_stays_text(opened, demo):
-    form = care.edit_settings(opened)
+    form = settings.edit_settings(opened)
     form.fields["Area"].value = "分"
     form.submit()
     page = records_tab(opened, "plots")
@@ -149,7 +149,7 @@ def test_the_window_notices_what_the_command_line_writes(opened, demo, tmp_path)
 
 
 def test_every_page_and_the_guide_speak_chinese(opened):
-    form = care.edit_settings(opened)
+    form = settings.edit_settings(opened)
     form.fields["Language / 語言"].value = "zh_TW"
     form.submit()
     try:
@@ -168,7 +168,7 @@ def test_an_unexpected_error_is_logged_and_shown_and_the_window_lives_on(opened,
     settle(opened)
     press(opened.findChild(QMessageBox), "Copy details")
     assert "KeyError" in QApplication.clipboard().text()
-    assert "KeyError" in (home_folder("logs") / "errors.log").read_text()
+    assert "KeyError" in (user_folder("logs") / "errors.log").read_text()
     assert len(visit(opened, "forecasts").table.frame_model.frame)
 
 

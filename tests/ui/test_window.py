@@ -6,9 +6,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from cropyield_desktop.models.training import Options, stored_model
-from cropyield_desktop.reports.tables import export_records
+from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.stored import stored_model
 from cropyield_desktop.ui.theme import BLUE, GREEN, GREY, ORANGE, PURPLE
 from tests.helpers import DAY, TODAY, forecast
 from tests.ui.driving import pixels_of, press, settle, visit, wait_until

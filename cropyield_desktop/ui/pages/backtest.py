@@ -5,23 +5,24 @@ from functools import partial
 import pandas as pd
 
 from cropyield_desktop.forecasting.accuracy import accuracy_summary, error_by_days_to_harvest
-from cropyield_desktop.forecasting.backtest import Backtest, backtest
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
-from cropyield_desktop.models.registry import BASELINE_MODEL, available_models
-from cropyield_desktop.models.training import Options
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.forecasting.backtest import TrackRecord, backtest
+from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, available_models
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, GREY, ORANGE, series_colour
-from cropyield_desktop.ui.widgets import Choice, DateField, button, card, column, row, text
+from cropyield_desktop.ui.widgets.fields import Choice, DateField
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
 
 class BacktestPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._replays: dict[str, Backtest] = {}
+        self._replays: dict[str, TrackRecord] = {}
         self.first, self.model = DateField(session.as_of - pd.DateOffset(months=6)), Choice()
         self.source, self.summary = Choice(on_change=self.redraw), text(wrap=True)
         self.by_days, self.weeks = Chart(_("Days to harvest"), "rmse"), Chart(y="saleable_kg", dated=True)
@@ -70,13 +71,13 @@ class BacktestPage(Page):
         names = list(dict.fromkeys([self.model.value, BASELINE_MODEL]))
         run = partial(backtest, self.session.workspace, self.first.value, self.session.as_of, 7)
 
-        def work(job: Job) -> dict[str, Backtest]:
+        def work(job: Job) -> dict[str, TrackRecord]:
             return {
                 name: run(Options(name), job.part(0.8, 1) if index else job.part(0, 0.8))
                 for index, name in enumerate(names)
             }
 
-        def show(replays: dict[str, Backtest]) -> None:
+        def show(replays: dict[str, TrackRecord]) -> None:
             self._replays = replays
             self.source.offer(replays, names[0])
             self.redraw()

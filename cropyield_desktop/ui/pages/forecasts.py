@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QLineEdit
 
 from cropyield_desktop.forecasting.outlook import DATE_COLUMNS, YIELD_COLUMNS
-from cropyield_desktop.messages import _
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.cycle_panel import CyclePanel
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.ui.charts.chart import Chart
+from cropyield_desktop.ui.pages.cycle_panel import CyclePanel
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import GREY, series_colour
-from cropyield_desktop.ui.widgets import button, card, column, row, text
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
 
 class ForecastsPage(Page):

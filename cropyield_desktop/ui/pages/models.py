@@ -9,24 +9,27 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget
 
 from cropyield_desktop.forecasting.crop_model import crop_models
-from cropyield_desktop.forecasting.ranges import share_held
-from cropyield_desktop.forecasting.scores import ranking
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.labels import label
-from cropyield_desktop.messages import _, translated
-from cropyield_desktop.models.registry import available_models
-from cropyield_desktop.models.training import Options, Trained, stored_model
-from cropyield_desktop.study.tuning import tune
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.figures import draw_against_observed, draw_losses, draw_residuals
-from cropyield_desktop.ui.forms import Form, number_field, setting_field
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.plugin_host.registry import available_models
+from cropyield_desktop.records.labels import label
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _, translated
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.ranges import share_held
+from cropyield_desktop.training.scores import ranking
+from cropyield_desktop.training.stored import stored_model
+from cropyield_desktop.training.tuning import tune
+from cropyield_desktop.training.validation import ValidatedModel
+from cropyield_desktop.ui.charts.chart import Chart
+from cropyield_desktop.ui.charts.model_errors import draw_against_observed, draw_losses, draw_residuals
 from cropyield_desktop.ui.pages.backtest import BacktestPage
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.pages.plugins import PluginsPage
 from cropyield_desktop.ui.pages.study import StudyPage
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
+from cropyield_desktop.ui.widgets.fields import Choice, number_field, setting_field
+from cropyield_desktop.ui.widgets.form import Form
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
 
 class ModelsPage(Page):
@@ -48,7 +51,7 @@ class ModelsPage(Page):
 class TrainingPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._trained: dict[str, Trained] = {}
+        self._trained: dict[str, ValidatedModel] = {}
         self._live: list[dict[str, float]] = []
         self.crop, self.model = Choice(on_change=self.redraw), Choice(on_change=self._show_model)
         self.group = Choice(("date", "plot", "month"), self._show_model, label)
@@ -101,7 +104,7 @@ class TrainingPage(Page):
         self.model.offer(names, self.model.value if self.model.value in names else session.options.model)
         rows = histories[self.crop.value]
 
-        def load(job: Job) -> dict[str, Trained]:
+        def load(job: Job) -> dict[str, ValidatedModel]:
             stored = {
                 name: stored_model(session.workspace, Options(name).recipe(session.workspace, "cycles"), rows)
                 for name in names
@@ -159,7 +162,7 @@ class TrainingPage(Page):
             self, _("Tuning {model}", model=recipe.model.name), {_("Time allowed"): minutes}, start, about, _("Start")
         )
 
-    def _show_ranking(self, trained: dict[str, Trained]) -> None:
+    def _show_ranking(self, trained: dict[str, ValidatedModel]) -> None:
         self._trained = trained
         table = ranking(list(trained.values()))
         held = {name: share_held(each.validation) for name, each in trained.items()}

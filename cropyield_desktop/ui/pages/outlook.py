@@ -5,26 +5,28 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QListWidget
 
 from cropyield_desktop.forecasting.issued import issue_outlook
-from cropyield_desktop.messages import _
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.documents import Document
-from cropyield_desktop.ui.figures import draw_supply
-from cropyield_desktop.ui.frame_table import FrameTable
-from cropyield_desktop.ui.outlook_document import outlook_document
+from cropyield_desktop.records.units import amount
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.ui.charts.chart import Chart
+from cropyield_desktop.ui.charts.supply import draw_supply
+from cropyield_desktop.ui.documents.document import Document
+from cropyield_desktop.ui.documents.outlook import outlook_document
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import Choice, ask_to_save, button, card, column, panel, row, text
-from cropyield_desktop.units import amount
+from cropyield_desktop.ui.widgets.fields import Choice
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, panel, row, text
+from cropyield_desktop.ui.widgets.prompts import ask_to_save
 
 
 class OutlookPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.crop, self.headline = Choice(on_change=self.redraw), text("", "muted", wrap=True)
-        self.chart, self.attention = Chart(y="saleable_kg", dated=True), QListWidget()
+        self.chart, self.alerts = Chart(y="saleable_kg", dated=True), QListWidget()
         self.weeks, self.harvests = FrameTable("supply"), FrameTable("harvests")
-        self.attention.setWordWrap(True)
-        self.attention.setSpacing(3)
+        self.alerts.setWordWrap(True)
+        self.alerts.setSpacing(3)
         self.issue_button = button(_("Issue this outlook"), self.issue)
         self.issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
         self._actions = panel(
@@ -32,7 +34,7 @@ class OutlookPage(Page):
         )
         self.header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), self._actions)
         left = column((card(_("Weekly supply"), (self.chart, 1)), 5), (card("", self.weeks), 4))
-        right = column((card(_("Needs attention"), self.attention), 1), (card(_("Next harvests"), self.harvests), 2))
+        right = column((card(_("Needs attention"), self.alerts), 1), (card(_("Next harvests"), self.harvests), 2))
         self.lay_out(column(self.header, (row((left, 5), (right, 4)), 1)))
 
     def draw(self) -> str | None:
@@ -47,8 +49,8 @@ class OutlookPage(Page):
         draw_supply(self.chart, plan, self.crop.value)
         self.weeks.show_frame(weeks if weeks["change_kg"].notna().any() else weeks.drop(columns="change_kg"))
         self.harvests.show_frame(plan.harvests)
-        self.attention.clear()
-        self.attention.addItems(plan.attention or [_("Nothing needs attention.")])
+        self.alerts.clear()
+        self.alerts.addItems(plan.alerts or [_("Nothing needs attention.")])
         middle, low, high = (
             amount("supply_kg", weeks[name].iloc[1]) for name in ("supply_kg", "supply_low_kg", "supply_high_kg")
         )

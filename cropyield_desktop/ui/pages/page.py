@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
-from cropyield_desktop.messages import _
+from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import panel, text
+from cropyield_desktop.ui.widgets.layout import panel, text
 
 
 class Page(QWidget):

@@ -7,16 +7,18 @@ from pathlib import Path
 import pandas as pd
 from PySide6.QtWidgets import QFileDialog
 
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models import gpu_support, installing
-from cropyield_desktop.models.added import added_plugins
-from cropyield_desktop.models.devices import device_summary
-from cropyield_desktop.models.registry import plugin_table
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.plugin_host import installing
+from cropyield_desktop.plugin_host.discovery import added_plugins
+from cropyield_desktop.plugin_host.registry import plugin_table
+from cropyield_desktop.runtime import gpu_support
+from cropyield_desktop.runtime.devices import device_summary
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import button, card, column, confirm, message_box, row, text
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
+from cropyield_desktop.ui.widgets.prompts import confirm, message_box
 
 
 class PluginsPage(Page):

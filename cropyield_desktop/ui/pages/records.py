@@ -4,17 +4,19 @@ import pandas as pd
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
 
-from cropyield_desktop.editing.merging import merge_into
-from cropyield_desktop.editing.upkeep import delete_rows, going_with, keep_proposals
-from cropyield_desktop.labels import label
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.store.facts import with_weighed_yields
-from cropyield_desktop.store.tables import TABLES
-from cropyield_desktop.ui.forms import Form, Ticks
+from cropyield_desktop.app.editing import count_deletions, delete_rows, store_assumptions
+from cropyield_desktop.app.merging import merge_into
+from cropyield_desktop.records.cycles import with_weighed_yields
+from cropyield_desktop.records.labels import label
+from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.pages.page import Page
-from cropyield_desktop.ui.record_table import RecordTable
+from cropyield_desktop.ui.pages.record_table import RecordTable
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets import Choice, button, card, column, confirm, row, text
+from cropyield_desktop.ui.widgets.fields import Choice, Ticks
+from cropyield_desktop.ui.widgets.form import Form
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
+from cropyield_desktop.ui.widgets.prompts import confirm
 
 _FIRST = (
     "plots",
@@ -49,7 +51,7 @@ class RecordsPage(Page):
             self.tabs.addTab(label(name))
         self.propose_button = button(
             _("Fill in from the records"),
-            lambda: session.write(lambda workspace: keep_proposals(workspace, self.table.name)),
+            lambda: session.write(lambda workspace: store_assumptions(workspace, self.table.name)),
         )
         self.merge_button, self.column_button = (
             button(_("Merge…"), self.merge),
@@ -106,7 +108,7 @@ class RecordsPage(Page):
         if ids.empty:
             self._show_problem(_("Select the rows to delete."))
             return
-        losses = going_with(self.session.workspace.records(), name, ids)
+        losses = count_deletions(self.session.workspace.records(), name, ids)
         words = "\n".join(
             [
                 _("This deletes:"),

@@ -6,22 +6,23 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.labels import label
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models.registry import DEFAULT_MODEL, available_models
-from cropyield_desktop.models.training import Options
+from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, available_models
+from cropyield_desktop.records.labels import label
 from cropyield_desktop.regional.forecast import RegionalForecast, Regions, regional_forecast, residuals_by_crop
-from cropyield_desktop.samples.series import Filters
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.figures import draw_against_observed, draw_losses
-from cropyield_desktop.ui.forms import Form, number_field
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.samples.yearly_series import SeriesFilters
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.ui.charts.chart import Chart
+from cropyield_desktop.ui.charts.model_errors import draw_against_observed, draw_losses
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.pages.scenarios import ScenariosPage
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, GREEN, GREY, ORANGE
-from cropyield_desktop.ui.widgets import Choice, button, card, column, panel, row, text
+from cropyield_desktop.ui.widgets.fields import Choice, number_field
+from cropyield_desktop.ui.widgets.form import Form
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, panel, row, text
 
 
 class RegionsPage(Page):
@@ -117,7 +118,7 @@ class RegionsPage(Page):
 
         def save() -> None:
             self.session.choose(
-                "regional_filters", asdict(Filters(int(farms.value()), int(years.value()), own.isChecked()))
+                "regional_filters", asdict(SeriesFilters(int(farms.value()), int(years.value()), own.isChecked()))
             )
 
         return Form(self, _("Filters"), fields, save)

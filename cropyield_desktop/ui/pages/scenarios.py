@@ -7,21 +7,23 @@ import pandas as pd
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from cropyield_desktop.importing.importer import read_one_table
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import Refusal, _
-from cropyield_desktop.models.training import Options
 from cropyield_desktop.regional.climate_change import Scenario
 from cropyield_desktop.regional.forecast import Regions
 from cropyield_desktop.regional.saved import SavedScenario, save_scenario, saved_scenarios
 from cropyield_desktop.regional.scenarios import MAX_YEARS_AHEAD, run_scenario
-from cropyield_desktop.reports.tables import write_table
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.forms import Form, number_field
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.reports.table_files import write_table
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.training.choice import Options
+from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import series_colour
-from cropyield_desktop.ui.widgets import Choice, ask_to_save, button, card, column, confirm, panel, row, text
+from cropyield_desktop.ui.widgets.fields import Choice, number_field
+from cropyield_desktop.ui.widgets.form import Form
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, panel, row, text
+from cropyield_desktop.ui.widgets.prompts import ask_to_save, confirm
 
 
 class ScenariosPage(Page):

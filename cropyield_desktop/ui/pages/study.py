@@ -4,17 +4,18 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
-from cropyield_desktop.reports.tables import write_tables
-from cropyield_desktop.study.experiments import Design, run_study
+from cropyield_desktop.reports.table_files import write_tables
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.study.experiments import StudyDesign, run_study
 from cropyield_desktop.study.results import Study, save_study, saved_studies
-from cropyield_desktop.ui.forms import number_field
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.ui.charts.study import study_figure
+from cropyield_desktop.ui.documents.study import study_document
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.study_figures import study_document, study_figure
-from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
+from cropyield_desktop.ui.widgets.fields import Choice, number_field
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
 
 class StudyPage(Page):
@@ -60,7 +61,7 @@ class StudyPage(Page):
 
     def run(self) -> None:
         session, snapshot = self.session, self.session.snapshot
-        design = Design(
+        design = StudyDesign(
             seeds=int(self.seeds.value()),
             epochs=int(self.epochs.value()),
             cross_validate=self.cross_validate.isChecked(),

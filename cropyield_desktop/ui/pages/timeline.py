@@ -5,17 +5,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QScrollBar
 
-from cropyield_desktop.messages import _
-from cropyield_desktop.reports.readable import heading_of
-from cropyield_desktop.samples.weather import Source, dates_of, day_number
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.cycle_panel import CyclePanel
-from cropyield_desktop.ui.fieldwork_forms import FieldworkForms
+from cropyield_desktop.records.days import dates_of, day_number
+from cropyield_desktop.records.readable import heading_of
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.ui.charts.chart import Chart
+from cropyield_desktop.ui.charts.timeline import TimelineChart
+from cropyield_desktop.ui.dialogs.fieldwork import FieldworkForms
+from cropyield_desktop.ui.pages.cycle_panel import CyclePanel
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, RED
-from cropyield_desktop.ui.timeline_chart import TimelineChart
-from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
+from cropyield_desktop.ui.widgets.fields import Choice
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
+from cropyield_desktop.weather.daily import WeatherSource, daily_weather
 
 
 class TimelinePage(Page):
@@ -52,7 +54,7 @@ class TimelinePage(Page):
             season_days = np.nanmax([40, *(model.history.calendar.usual_days for model in snapshot.models.values())])
             centre = min(day_number(snapshot.known.as_of), snapshot.phases["after_last"].max())
             self.chart.view.setXRange(centre - 3 * season_days, centre + 2 * season_days, padding=0)
-        self.variable.offer(sorted(snapshot.known.weather.variables, key=lambda name: name != "rainfall_mm"))
+        self.variable.offer(sorted(daily_weather(snapshot.known).variables, key=lambda name: name != "rainfall_mm"))
         self._scroll()
         self._select()
         return None
@@ -80,10 +82,10 @@ class TimelinePage(Page):
         self.weather.clear(refit=False)
         if snapshot is None or name is None:
             return
-        weather, stations = snapshot.known.weather, snapshot.known.cycles["station"]
+        weather, stations = daily_weather(snapshot.known), snapshot.known.cycles["station"]
         station = stations[self.chart.selected[-1]] if self.chart.selected else stations.mode()[0]
         place = (weather.stations.get_loc(station), slice(None), weather.variables.index(name))
-        values = np.where(weather.sources[place] == Source.NORMAL, np.nan, weather.values[place])
+        values = np.where(weather.sources[place] == WeatherSource.NORMAL, np.nan, weather.values[place])
         dates, words = dates_of(weather.first_day + np.arange(len(values))), f"{heading_of(name)} · {station}"
         self.weather.view.disableAutoRange(axis="x")
         self.weather.line(

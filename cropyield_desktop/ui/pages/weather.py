@@ -3,18 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.editing.upkeep import accept_weather
-from cropyield_desktop.forecasting.weather_health import gap_table, suspect_table, to_fetch
-from cropyield_desktop.jobs import Job
-from cropyield_desktop.messages import _
-from cropyield_desktop.reports.readable import heading_of
-from cropyield_desktop.samples.weather import Source, dates_of
-from cropyield_desktop.ui.chart import Chart
-from cropyield_desktop.ui.frame_table import FrameTable
+from cropyield_desktop.app.editing import accept_weather
+from cropyield_desktop.records.days import dates_of
+from cropyield_desktop.records.readable import heading_of
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, GREEN, GREY, ORANGE, RED
-from cropyield_desktop.ui.widgets import Choice, button, card, column, row, text
+from cropyield_desktop.ui.widgets.fields import Choice
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
+from cropyield_desktop.weather.daily import WeatherSource, daily_weather
+from cropyield_desktop.weather.health import fetching_advice, gap_table, suspect_table
 
 _MOST_STATIONS_NAMED = 3
 
@@ -46,12 +48,12 @@ class WeatherPage(Page):
         snapshot = self.session.snapshot
         if snapshot is None:
             return self.why_no_forecast()
-        known, weather = snapshot.known, snapshot.known.weather
+        known, weather = snapshot.known, daily_weather(snapshot.known)
         if not weather.variables:
             return "\n".join(
                 [
                     _("There is no weather by this date. Import the downloads of your nearest station."),
-                    *to_fetch(known)[:_MOST_STATIONS_NAMED],
+                    *fetching_advice(known)[:_MOST_STATIONS_NAMED],
                 ]
             )
         self.station.offer(name for name in weather.stations if name)
@@ -62,7 +64,7 @@ class WeatherPage(Page):
             gaps, suspects = (
                 table[table["station"] == station][::-1] for table in (gap_table(known, variable), suspect_table(known))
             )
-            return to_fetch(known), gaps, suspects
+            return fetching_advice(known), gaps, suspects
 
         def show(found: tuple[list[str], pd.DataFrame, pd.DataFrame]) -> None:
             advice, gaps, suspects = found
@@ -89,14 +91,20 @@ class WeatherPage(Page):
         dates = dates_of(first_day + np.arange(len(values)))
         self.chart.name_axes("", self.variable.value)
         self.chart.clear()
-        self.chart.line(dates, np.where(sources == Source.OBSERVED, values, np.nan), BLUE, _("Observed"), width=1)
-        if (sources == Source.NORMAL).any():
+        self.chart.line(
+            dates, np.where(sources == WeatherSource.OBSERVED, values, np.nan), BLUE, _("Observed"), width=1
+        )
+        if (sources == WeatherSource.NORMAL).any():
             self.chart.line(
-                dates, np.where(sources == Source.NORMAL, values, np.nan), GREY, _("Gap, filled with normals"), width=1
+                dates,
+                np.where(sources == WeatherSource.NORMAL, values, np.nan),
+                GREY,
+                _("Gap, filled with normals"),
+                width=1,
             )
         for kinds, colour, words in (
-            ((Source.INTERPOLATED, Source.NEARBY), ORANGE, _("Filled from nearby days or stations")),
-            ((Source.FORECAST,), GREEN, _("Weather forecast")),
+            ((WeatherSource.INTERPOLATED, WeatherSource.NEARBY), ORANGE, _("Filled from nearby days or stations")),
+            ((WeatherSource.FORECAST,), GREEN, _("Weather forecast")),
         ):
             if (chosen := np.isin(sources, kinds)).any():
                 self.chart.dots(dates[chosen], values[chosen], colour, words, size=5)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from cropyield_desktop.messages import _
-from cropyield_desktop.ui.widgets import button, card, column, row, text
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
 
 class WelcomePage(QWidget):

@@ -1,1 +1,0 @@
-"""Changes that staff make by hand, checked as strictly as an import."""

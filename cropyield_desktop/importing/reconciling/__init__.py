@@ -1,0 +1,1 @@
+"""Comparing the rows that were read with the stored records."""

@@ -1,1 +1,0 @@
-"""Finding, fitting and saving model plugins."""

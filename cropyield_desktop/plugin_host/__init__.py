@@ -1,0 +1,1 @@
+"""Finding, installing, loading, running and checking plugins."""

@@ -1,0 +1,1 @@
+"""What the records are and mean: tables, cycles, what was known on a date, plausibility, units and dates."""

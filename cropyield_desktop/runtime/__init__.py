@@ -1,0 +1,1 @@
+"""What every layer runs on: jobs, workers, devices, the user's folder and messages."""

@@ -1,0 +1,1 @@
+"""Fitting, validation, ranges, scores and tuning, for cycles and regions alike."""

@@ -1,0 +1,1 @@
+"""The chart widget, and what is drawn on it."""

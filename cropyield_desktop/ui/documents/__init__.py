@@ -1,0 +1,1 @@
+"""PDFs, made of the window's own charts and tables."""

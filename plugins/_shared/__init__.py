@@ -1,0 +1,1 @@
+"""What more than one built-in model uses."""
