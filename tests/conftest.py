@@ -5,6 +5,7 @@ import threading
 import pytest
 from hypothesis import settings
 
+from cropyield_desktop.app import clock
 from cropyield_desktop.demo.cooperative import create_demo
 from cropyield_desktop.forecasting.crop_model import CropHistory
 from cropyield_desktop.records.known import known_on
@@ -44,6 +45,12 @@ def demo_file(tmp_path_factory):
 
 
 @pytest.fixture
+def fixed_day(monkeypatch):
+    """Makes it TODAY in this process."""
+    monkeypatch.setattr(clock, "_now", lambda: TODAY)
+
+
+@pytest.fixture
 def demo(demo_file, tmp_path):
     return Workspace(shutil.copyfile(demo_file, tmp_path / "demo.db"))
 
@@ -55,4 +62,4 @@ def empty(tmp_path):
 
 @pytest.fixture(scope="session")
 def rows(demo_file):
-    return CropHistory.of(known_on(Workspace(demo_file).records(), TODAY), "bok choy").rows
+    return CropHistory.of(known_on(Workspace(demo_file).records(), TODAY), "bok choy").examples

@@ -5,15 +5,16 @@ import textwrap
 
 import pandas as pd
 
+from cropyield_desktop.app.importing import import_files
+from cropyield_desktop.app.model_choice import ModelRequest, choose_model
 from cropyield_desktop.forecasting.crop_model import crop_models
 from cropyield_desktop.forecasting.outlook import make_outlook
 from cropyield_desktop.importing.answers import Answers
-from cropyield_desktop.importing.importer import import_files
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.records.tables import TABLES
 from cropyield_desktop.runtime.jobs import UNWATCHED
+from cropyield_desktop.store.model_settings import CropSettings, save_model_settings
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
 
 TODAY = pd.Timestamp("2025-10-15")
 DAY = pd.Timedelta(days=1)
@@ -31,9 +32,17 @@ def load(workspace, answers=None, **texts):
     return import_files(workspace.path, write_files(workspace.path.parent / "files", **texts), answers or Answers())
 
 
-def forecast(workspace, as_of=TODAY, model="auto", records=None, **options):
+def choice(workspace, model="auto", kind="cycles"):
+    return choose_model(workspace, ModelRequest(model), kind)
+
+
+def set_settings(workspace, model, crop="bok choy", **values):
+    save_model_settings(workspace, model, crop, CropSettings(values, TODAY))
+
+
+def forecast(workspace, as_of=TODAY, model="auto", records=None):
     known = known_on(records or workspace.records(), pd.Timestamp(as_of))
-    return make_outlook(known, crop_models(workspace, known, Options(model, **options), UNWATCHED), UNWATCHED)
+    return make_outlook(known, crop_models(workspace, known, choice(workspace, model), UNWATCHED), UNWATCHED)
 
 
 def contents(workspace):
@@ -53,3 +62,9 @@ def cropyield(*words, succeeds=True):
 
 def printed_table(*words):
     return pd.read_csv(io.StringIO(cropyield(*words).stdout))
+
+
+def assert_columns(frame, declared):
+    """The frame has rows, and exactly the declared columns, in their order."""
+    assert len(frame)
+    assert list(frame) == list(declared)

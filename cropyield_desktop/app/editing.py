@@ -1,10 +1,12 @@
-"""Tidying the records."""
+"""Looking at the tables of records, changing them cell by cell, and taking changes back."""
 
 import pandas as pd
 
-from cropyield_desktop.app.writing import write_checked
+from cropyield_desktop.app.clock import today
+from cropyield_desktop.app.writing import Edits, write
 from cropyield_desktop.importing.typed_cells import parse_typed_cells
 from cropyield_desktop.records.attributes import after_harvest
+from cropyield_desktop.records.cycles import with_weighed_yields
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.records.labels import label
@@ -14,57 +16,77 @@ from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.store.workspace import Workspace
 
 
-def count_deletions(records: Records, table: str, ids: pd.Index) -> dict[str, int]:
-    """How many rows of each table a delete would take: these, and those that cannot stand without them."""
-    doomed = {table: records[table].loc[ids]}
-    for name, child in TABLES.items():
-        for column in child.columns:
-            if column.refers_to in doomed and column.required:
-                doomed[name] = records[name][records[name][column.name].isin(doomed[column.refers_to][column.name])]
-    return {name: len(rows) for name, rows in doomed.items() if len(rows)}
+def table_of_records(workspace: Workspace, table: str) -> pd.DataFrame:
+    """One of the `TABLES`, indexed by row id. A cycle shows the yield that its weights give."""
+    records = workspace.records()
+    return with_weighed_yields(records) if table == "cycles" else records[table]
+
+
+def names_in_use(workspace: Workspace, table: str, column: str) -> list[str]:
+    """The distinct texts of that column, to offer as a user types."""
+    return workspace.records()[table][column].dropna().unique().tolist()
+
+
+def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> None:
+    """Store what was typed or pasted. `texts` is in the office's units, by row id, and a negative id is a new row."""
+
+    def edits_for(records: Records) -> Edits:
+        rows = parse_typed_cells(texts, table, records[table])
+        return Edits(new={table: rows[rows.index < 0]}, changed={table: rows[rows.index >= 0]})
+
+    write(workspace, _("Edit {table}", table=label(table)), edits_for)
+
+
+def count_deletions(workspace: Workspace, table: str, ids: pd.Index) -> dict[str, int]:
+    """By table, how many rows `delete_rows` would take: these, and those that cannot stand without them."""
+    records = workspace.records()
+    deleted = {table: records[table].loc[ids]}
+    for name, other in TABLES.items():
+        for column in other.columns:
+            if column.required and column.refers_to in deleted:
+                deleted_names = deleted[column.refers_to][column.name]
+                deleted[name] = records[name][records[name][column.name].isin(deleted_names)]
+    return {name: len(rows) for name, rows in deleted.items() if len(rows)}
 
 
 def delete_rows(workspace: Workspace, table: str, ids: pd.Index) -> None:
-    with workspace.change(_("Delete from {table}", table=label(table))) as change:
-        change.delete(table, ids)
+    """Delete these rows, and those that cannot stand without them."""
+    write(workspace, _("Delete from {table}", table=label(table)), lambda _records: Edits(deleted={table: ids}))
 
 
 def store_assumptions(workspace: Workspace, table: str) -> None:
     """Write down the `phases` or `attributes` that the product would assume, so that the user can change them."""
-    with workspace.change(_("Edit {table}", table=label(table))) as change:
-        records = workspace.records()
-        known = known_on(records, pd.Timestamp.today().normalize())
-        if table == "phases":
-            crops = sorted(set(records.crops["crop"]) - set(records.phases["crop"]))
-            rows = [
-                (crop, number, name)
-                for crop in crops
-                for number, name in enumerate(crop_calendar(known, crop).operations, 1)
-            ]
-            change.insert(table, pd.DataFrame(rows, columns=["crop", "phase", "operation"]))
-        else:
-            names = {name for each in ("cycles", "plots") for name in TABLES[each].attributes_of(records[each])}
-            late = after_harvest(records, known.cycles, known.cycles)
-            marks = {
-                name: "after_harvest" if name in late else "before_harvest"
-                for name in sorted(names - set(records.attributes["attribute"]))
-            }
-            change.insert(table, pd.DataFrame(marks.items(), columns=["attribute", "known"]))
+    assumed = _assumed_phases if table == "phases" else _assumed_attributes
+    step = _("Edit {table}", table=label(table))
+    write(workspace, step, lambda records: Edits(new={table: assumed(records)}, source="product"))
 
 
-def accept_weather(workspace: Workspace, suspects: pd.DataFrame) -> None:
-    """Let forecasts use these suspect values, given by `station`, `date`, `variable` and `value`."""
-    key = list(TABLES["accepted_weather"].key)
-    with workspace.change(_("Accept weather values")) as change:
-        change.delete(
-            "accepted_weather", workspace.records().accepted_weather.reset_index().merge(suspects[key])["index"]
-        )
-        change.insert("accepted_weather", suspects[key].assign(accepted_value=suspects["value"]))
+def undo(workspace: Workspace, *, redo: bool = False) -> str:
+    """Take back the last change, or with `redo` the last undo. Returns a sentence that says which."""
+    change = workspace.undo(redo=redo)
+    return _("Redone: {change}", change=change) if redo else _("Undone: {change}", change=change)
 
 
-def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> None:
-    """`texts` holds what was typed, in the office's units, by row id. A negative id is a new row."""
-    with workspace.change(_("Edit {table}", table=label(table))) as change:
-        records = workspace.records()
-        rows = parse_typed_cells(texts, table, records[table])
-        write_checked(change, records, new={table: rows[rows.index < 0]}, changed={table: rows[rows.index >= 0]})
+def next_to_undo(workspace: Workspace, *, redo: bool = False) -> str | None:
+    """The label of the change that `undo` would take back, if there is one."""
+    return workspace.undo_label(redo=redo)
+
+
+def _assumed_phases(records: Records) -> pd.DataFrame:
+    known = known_on(records, today())
+    crops = sorted(set(records.crops["crop"]) - set(records.phases["crop"]))
+    rows = [
+        (crop, number, operation)
+        for crop in crops
+        for number, operation in enumerate(crop_calendar(known, crop).operations, 1)
+    ]
+    return pd.DataFrame(rows, columns=["crop", "phase", "operation"])
+
+
+def _assumed_attributes(records: Records) -> pd.DataFrame:
+    known = known_on(records, today())
+    names = {name for table in ("cycles", "plots") for name in TABLES[table].attributes_of(records[table])}
+    unmarked = sorted(names - set(records.attributes["attribute"]))
+    from_harvest = after_harvest(records, known.cycles, known.cycles)
+    marks = ["after_harvest" if name in from_harvest else "before_harvest" for name in unmarked]
+    return pd.DataFrame({"attribute": unmarked, "known": marks})

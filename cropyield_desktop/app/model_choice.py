@@ -1,17 +1,70 @@
 """Which model forecasts use, and with which settings."""
 
-from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, available_models
-from cropyield_desktop.runtime.messages import _, listed
+from dataclasses import dataclass
+
+from cropyield_desktop.plugin import Kind
+from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, available_models, find_model
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 from cropyield_desktop.store.model_cache import stored_model_names
+from cropyield_desktop.store.model_settings import load_model_settings
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import ModelChoice
+
+_DEVICES = ("auto", "cpu", "cuda")
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    """What a user has said about the model, which may be nothing."""
+
+    model: str | None = None
+    """By default the workspace's model for cycles, and `auto` for regions."""
+    seed: int = 0
+    device: str = "auto"
+
+
+WORKSPACES_MODEL = ModelRequest()
+
+
+def workspace_model(workspace: Workspace) -> str:
+    """The name of the model that was chosen for this workspace's forecasts. It may not be installed here."""
+    return workspace.documents("settings").get("model", DEFAULT_MODEL)
+
+
+def use_model(workspace: Workspace, name: str) -> None:
+    """Make it the workspace's model, for the window, the command line and Python alike."""
+    workspace.save_document("settings", "model", find_model(name, "cycles").name)
+
+
+def choose_model(
+    workspace: Workspace, request: ModelRequest = WORKSPACES_MODEL, kind: Kind = "cycles", job: Job = UNWATCHED
+) -> ModelChoice:
+    """The model to use, with each crop's settings.
+
+    A model that was asked for by name must be there. If the workspace's own is not, `auto` serves, with a note.
+    """
+    if request.device not in _DEVICES:
+        raise Refusal(_("The device must be one of {names}.", names=listed(_DEVICES)))
+    name = request.model or (_usable_workspace_model(workspace, job) if kind == "cycles" else DEFAULT_MODEL)
+    settings = load_model_settings(workspace, name) if kind == "cycles" else {}
+    return ModelChoice(find_model(name, kind), request.seed, request.device, settings)
 
 
 def missing_models_note(workspace: Workspace) -> str:
-    """Names the models that the workspace has used and this computer lacks. Empty if there are none."""
-    used = {*stored_model_names(workspace), workspace.documents("settings").get("model", DEFAULT_MODEL)}
+    """A sentence that names the models that the workspace has used and this computer lacks. Empty if there are none."""
+    used = {*stored_model_names(workspace), workspace_model(workspace)}
     missing = sorted(used - {*available_models("cycles", look=True), *available_models("regions")})
-    return (
-        _("This workspace has used models that are not installed here: {names}.", names=listed(missing))
-        if missing
-        else ""
+    if not missing:
+        return ""
+    return _("This workspace has used models that are not installed here: {names}.", names=listed(missing))
+
+
+def _usable_workspace_model(workspace: Workspace, job: Job) -> str:
+    name = workspace_model(workspace)
+    if name == DEFAULT_MODEL or name in available_models("cycles", look=True):
+        return name
+    job.on_note(
+        _("The workspace's model, {name}, cannot be used here. Forecasts use {model}.", name=name, model=DEFAULT_MODEL)
     )
+    return DEFAULT_MODEL

@@ -46,9 +46,9 @@ def features(path: Path, as_of: "Timestamp", out: Path | None) -> None:
 @OUT
 def train(path: Path, as_of: "Timestamp", out: Path | None, **options: Any) -> None:
     """Train and store a model, and print its scores beside the baseline's."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.records.known import known_on
-    from cropyield_desktop.training.choice import Options
     from cropyield_desktop.training.scores import ranking
     from cropyield_desktop.training.validation import MIN_ROWS
 
@@ -56,7 +56,12 @@ def train(path: Path, as_of: "Timestamp", out: Path | None, **options: Any) -> N
     known = known_on(workspace.records(), as_of)
     with progress() as job:
         models = crop_models(
-            workspace, known, Options(**options), job, again=True, crops=sorted(known.cycles["crop"].unique())
+            workspace,
+            known,
+            choose_model(workspace, ModelRequest(**options)),
+            job,
+            again=True,
+            crops=sorted(known.cycles["crop"].unique()),
         )
     trained = [model.trained for model in models.values() if model.trained]
     if not trained:
@@ -113,12 +118,20 @@ def backtest(
     **options: Any,
 ) -> None:
     """Replay history, retraining as it goes, and print each forecast beside what happened."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.forecasting import backtest as replay
-    from cropyield_desktop.training.choice import Options
 
     workspace = open_workspace(path)
     with progress() as job:
-        result = replay.backtest(workspace, first, last, every, Options(**options), job)
+        result = replay.backtest(
+            workspace,
+            workspace.records(),
+            first,
+            last or workspace.records().operations["date"].max(),
+            every,
+            choose_model(workspace, ModelRequest(**options)),
+            job,
+        )
     show(result.supply if of_supply else result.forecasts, out)
 
 
@@ -129,12 +142,12 @@ def backtest(
 @model_options
 def report(path: Path, as_of: "Timestamp", out: Path, **chosen: Any) -> None:
     """Write the weekly outlook as a PDF in the office's units, and issue it."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.forecasting.issued import issue_outlook
     from cropyield_desktop.forecasting.snapshot import take_snapshot
     from cropyield_desktop.records.known import known_on
     from cropyield_desktop.records.units import choose_units
-    from cropyield_desktop.training.choice import Options
 
     if out.suffix.lower() != ".pdf":
         raise click.BadParameter("the file must end in .pdf", param_hint="--out")
@@ -142,28 +155,31 @@ def report(path: Path, as_of: "Timestamp", out: Path, **chosen: Any) -> None:
         from cropyield_desktop.ui.documents.outlook import outlook_document
     except ImportError as error:
         raise Refusal(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error)) from error
-    workspace, options = open_workspace(path), Options(**chosen)
+    workspace = open_workspace(path)
+    options = choose_model(workspace, ModelRequest(**chosen))
     choose_units(**workspace.documents("settings").get("units", {}))
     with progress() as job:
         models = crop_models(workspace, known_on(workspace.records(), as_of), options, job)
         snapshot = take_snapshot(workspace, as_of, options, models, job)
     outlook_document(snapshot, simulated=workspace.simulated).save(out)
     if snapshot.plan:
-        issue_outlook(workspace, snapshot.plan.outlook, options.model)
+        issue_outlook(workspace, snapshot.plan.outlook, options.model.name)
     note(_("The outlook of {date} was issued.", date=as_of.date()))
 
 
 def _outlook(path: Path, as_of: "Timestamp", issue: bool, options: dict[str, Any]) -> "Outlook":
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.forecasting.crop_model import crop_models
     from cropyield_desktop.forecasting.issued import issue_outlook
     from cropyield_desktop.forecasting.outlook import make_outlook
     from cropyield_desktop.records.known import known_on
-    from cropyield_desktop.training.choice import Options
 
     workspace = open_workspace(path)
     known = known_on(workspace.records(), as_of)
     with progress() as job:
-        outlook = make_outlook(known, crop_models(workspace, known, Options(**options), job), job)
+        outlook = make_outlook(
+            known, crop_models(workspace, known, choose_model(workspace, ModelRequest(**options)), job), job
+        )
     if issue:
         issue_outlook(workspace, outlook, options["model"])
         note(_("The outlook of {date} was issued.", date=as_of.date()))

@@ -42,8 +42,9 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
 @OUT
 def import_(path: Path, sources: tuple[Path, ...], faulty_out: Path | None, out: Path | None, **answers: Any) -> None:
     """Import files or folders in one transaction. Creates the workspace if need be."""
+    from cropyield_desktop.app.importing import import_files
     from cropyield_desktop.importing.answers import Answers, Permissions
-    from cropyield_desktop.importing.importer import faulty_rows, import_files
+    from cropyield_desktop.importing.importer import faulty_rows
     from cropyield_desktop.importing.reading.header import KINDS
     from cropyield_desktop.plugin_host.discovery import read_weather
     from cropyield_desktop.reports.table_files import write_numbered

@@ -61,12 +61,14 @@ def series(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def forecast(path: Path, year: int, through_month: int, out: Path | None, **options: Any) -> None:
     """Print a year's yield for each series, from earlier years."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.regional.forecast import regional_forecast
-    from cropyield_desktop.training.choice import Options
 
     regions = _regions(path, options, year)
     with progress() as job:
-        result = regional_forecast(regions, year, through_month, Options(**options), job)
+        result = regional_forecast(
+            regions, year, through_month, choose_model(regions.workspace, ModelRequest(**options), "regions"), job
+        )
     show(result.table, out)
 
 
@@ -79,12 +81,14 @@ def forecast(path: Path, year: int, through_month: int, out: Path | None, **opti
 @OUT
 def residuals(path: Path, from_year: int, through_month: int, out: Path | None, **options: Any) -> None:
     """Walk forward from a year, and print the residuals by crop."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.regional.forecast import residuals_by_crop, walk_forward
-    from cropyield_desktop.training.choice import Options
 
     regions = _regions(path, options)
     with progress() as job:
-        rows = walk_forward(regions, from_year, through_month, Options(**options), job)
+        rows = walk_forward(
+            regions, from_year, through_month, choose_model(regions.workspace, ModelRequest(**options), "regions"), job
+        )
     show(residuals_by_crop(rows), out)
 
 
@@ -103,11 +107,11 @@ def residuals(path: Path, from_year: int, through_month: int, out: Path | None, 
 @OUT
 def scenario(path: Path, to_year: int, through_month: int, save: str | None, out: Path | None, **options: Any) -> None:
     """Roll yields forward under a changed climate, against an unchanged one."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.importing.importer import read_one_table
     from cropyield_desktop.regional.climate_change import Scenario
     from cropyield_desktop.regional.saved import save_scenario
     from cropyield_desktop.regional.scenarios import run_scenario
-    from cropyield_desktop.training.choice import Options
 
     warming, rain, file, *farming = map(
         options.pop, ("warming", "rain_change", "weather", "irrigation_change", "area_change")
@@ -118,7 +122,7 @@ def scenario(path: Path, to_year: int, through_month: int, save: str | None, out
     wanted = Scenario(to_year, warming or (0.0,), rain or (0.0,), projection, farming[0], farming[1], through_month)
     regions = _regions(path, options)
     with progress() as job:
-        table = run_scenario(regions, wanted, Options(**options), job)
+        table = run_scenario(regions, wanted, choose_model(regions.workspace, ModelRequest(**options), "regions"), job)
     if save:
         save_scenario(regions.workspace, save, wanted, options["model"], table)
     show(table, out)
@@ -129,9 +133,13 @@ def _regions(path: Path, options: dict[str, Any], year: int | None = None) -> "R
     import pandas as pd
 
     from cropyield_desktop.regional.forecast import Regions
+    from cropyield_desktop.samples.yearly_series import SeriesFilters
 
     filters = {name: options.pop(name) for name in ("min_farms", "min_years", "own_cycles")}
-    regions = Regions.of(open_workspace(path), pd.Timestamp.today().normalize(), **filters)
+    workspace = open_workspace(path)
+    chosen = workspace.documents("settings").get("regional_filters", {})
+    chosen |= {name: value for name, value in filters.items() if value is not None}
+    regions = Regions.of(workspace, workspace.records(), pd.Timestamp.today().normalize(), SeriesFilters(**chosen))
     for row in regions.series(year or regions.last_year + 1)[1].itertuples():
         what = f"{row.region}, {row.crop}" + ("" if pd.isna(row.year) else f", {row.year:g}")
         note(_("Left out: {what}. {reason}", what=what, reason=row.note))

@@ -67,18 +67,25 @@ def study(path: Path, folder: Path, only: tuple[str, ...], as_of: "Timestamp", *
 @OUT
 def tune(path: Path, budget: float, crop: str | None, as_of: "Timestamp", out: Path | None, **chosen: Any) -> None:
     """Search a model's settings on validation rows, and keep the best. Ctrl+C keeps the best so far."""
+    from cropyield_desktop.app.model_choice import ModelRequest, choose_model
     from cropyield_desktop.forecasting.crop_model import CropHistory
     from cropyield_desktop.records.known import known_on
+    from cropyield_desktop.store.model_settings import CropSettings, save_model_settings
     from cropyield_desktop.training import tuning
-    from cropyield_desktop.training.choice import Options
 
-    workspace, options = open_workspace(path), Options(**chosen)
+    workspace = open_workspace(path)
+    options = choose_model(workspace, ModelRequest(**chosen))
     known = known_on(workspace.records(), as_of)
-    rows = CropHistory.of(known, crop or known.main_crop()).rows
+    crop = crop or known.main_crop()
+    rows = CropHistory.of(known, crop).examples
     if rows is None:
         raise Refusal(_("{crop} has no finished cycles.", crop=crop))
+
+    def keep(values: dict[str, Any]) -> None:
+        save_model_settings(workspace, options.model.name, crop, CropSettings(values, as_of))
+
     with progress() as job:
-        show(tuning.tune(workspace, options.recipe(workspace, "cycles"), rows, budget, options.device, job), out)
+        show(tuning.tune(options.recipe(crop), rows, budget, options.device, keep, job), out)
 
 
 COMMANDS = [study, tune]

@@ -14,7 +14,7 @@ from cropyield_desktop.records.known import Known, known_on
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.stored import stored_model
 from cropyield_desktop.training.validation import train
 
@@ -31,11 +31,15 @@ class TrackRecord:
 
 
 def backtest(
-    workspace: Workspace, first: pd.Timestamp, last: pd.Timestamp | None, every_days: int, options: Options, job: Job
+    workspace: Workspace,
+    records: Records,
+    first: pd.Timestamp,
+    last: pd.Timestamp,
+    every_days: int,
+    choice: ModelChoice,
+    job: Job,
 ) -> TrackRecord:
-    records = workspace.records()
     hindsight = known_on(records, _END_OF_TIME)
-    last = last or min(last_recorded(hindsight), pd.Timestamp.today().normalize())
     dates = pd.date_range(first, max(first, last), freq=f"{every_days}D")
     if last < first or len(dates) > MAX_DATES:
         raise Refusal(
@@ -47,7 +51,7 @@ def backtest(
             )
         )
     forecasts, supplies = [], []
-    for outlook in _replay(workspace, records, dates, options, job):
+    for outlook in _replay(workspace, records, dates, choice, job):
         forecasts.append(outlook.table()[FORECAST_COLUMNS].assign(as_of=outlook.known.as_of))
         supplies.append(weekly_supply(outlook).assign(as_of=outlook.known.as_of))
     return TrackRecord(*with_outcomes(pd.concat(forecasts), pd.concat(supplies), hindsight))
@@ -66,21 +70,15 @@ def with_outcomes(forecasts: pd.DataFrame, supply: pd.DataFrame, hindsight: Know
     weighed = weighed.assign(week_start=dates_of(weighed["week"].to_numpy()))[["week_start", "crop", "observed_kg"]]
     supply = supply.merge(weighed, "left", on=["week_start", "crop"])
     # A week is only known to have been empty once the records have passed its end.
-    over = supply["week_start"] + pd.Timedelta(days=6) <= last_recorded(hindsight)
+    over = supply["week_start"] + pd.Timedelta(days=6) <= hindsight.cycles["last_operation"].max()
     supply = supply.assign(observed_kg=supply["observed_kg"].fillna(0).round().where(over))
     forecasts = forecasts.assign(**{name: values.reindex(forecasts.index) for name, values in outcomes.items()})
     return forecasts[["as_of", *forecasts.columns.drop("as_of")]], supply[["as_of", *supply.columns.drop("as_of")]]
 
 
-def last_recorded(known: Known) -> pd.Timestamp:
-    days = known.cycles["last_operation"].dropna()
-    return days.max() if len(days) else pd.Timestamp.today().normalize()
-
-
 def _replay(
-    workspace: Workspace, records: Records, dates: pd.DatetimeIndex, options: Options, job: Job
+    workspace: Workspace, records: Records, dates: pd.DatetimeIndex, choice: ModelChoice, job: Job
 ) -> Iterator[Outlook]:
-    recipe = options.recipe(workspace, "cycles")
     typed = records.crops.set_index("crop")["expected_yield_kg_ha"]
     models: dict[str, CropModel] = {}
     learnt_from: dict[str, int] = {}
@@ -92,7 +90,8 @@ def _replay(
             if crop not in models or not count or count > learnt_from[crop] * (1 + RETRAIN_GROWTH):
                 history = CropHistory.of(known, crop)
                 # These models are not stored, or a replay would push the current ones out of the workspace.
-                rows = history.rows
-                trained = rows and (stored_model(workspace, recipe, rows) or train(recipe, rows, options.device, stage))
+                rows = history.examples
+                recipe = choice.recipe(crop)
+                trained = rows and (stored_model(workspace, recipe, rows) or train(recipe, rows, choice.device, stage))
                 models[crop], learnt_from[crop] = CropModel(history, trained, typed[crop]), count
         yield make_outlook(known, dict(models), stage)

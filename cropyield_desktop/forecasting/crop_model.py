@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from cropyield_desktop.forecasting.pace import Pace
-from cropyield_desktop.plugin_host.fitting import Rows
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples, finished_seasons
-from cropyield_desktop.samples.samples import Samples
+from cropyield_desktop.samples.samples import Examples, Samples
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.ranges import ErrorSpread
 from cropyield_desktop.training.stored import trained_model
 from cropyield_desktop.training.validation import ValidatedModel
@@ -24,7 +23,7 @@ class CropHistory:
     crop: str
     calendar: PhaseCalendar
     past: Seasons | None
-    rows: Rows | None
+    examples: Examples | None
 
     @classmethod
     def of(cls, known: Known, crop: str) -> "CropHistory":
@@ -34,7 +33,9 @@ class CropHistory:
             return cls(crop, calendar, None, None)
         # Attributes of cycles not yet finished must not decide what counts as a number, or which columns exist.
         attributes = known.attributes.loc[past.cycles.index].dropna(axis="columns", how="all")
-        return cls(crop, calendar, past, (cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy()))
+        return cls(
+            crop, calendar, past, Examples(cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy())
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,21 +62,20 @@ class CropModel:
 def crop_models(
     workspace: Workspace,
     known: Known,
-    options: Options,
+    choice: ModelChoice,
     job: Job,
     *,
     again: bool = False,
     crops: list[str] | None = None,
 ) -> dict[str, CropModel]:
     """A model for each of the crops, by default those with something to forecast. `again` ignores stored ones."""
-    recipe = options.recipe(workspace, "cycles")
     crops = sorted(known.open_cycles["crop"].unique()) if crops is None else crops
     typed = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
     models = {}
     for index, crop in enumerate(crops):
         history, stage = CropHistory.of(known, crop), job.step(index, len(crops))
-        trained = history.rows and trained_model(
-            workspace, crop, recipe, history.rows, options.device, stage, again=again
+        trained = history.examples and trained_model(
+            workspace, crop, choice.recipe(crop), history.examples, choice.device, stage, again=again
         )
         models[crop] = CropModel(history, trained, typed[crop])
     return models

@@ -11,7 +11,14 @@ from cropyield_desktop.store.workspace import Workspace
 
 
 def issue_outlook(workspace: Workspace, outlook: Outlook, model: str) -> None:
-    save_outlook(workspace, outlook.known.as_of, model, outlook.cycles[FORECAST_COLUMNS], weekly_supply(outlook))
+    save_outlook(
+        workspace,
+        outlook.known.as_of,
+        model,
+        outlook.known.records.revision,
+        outlook.cycles[list(FORECAST_COLUMNS)],
+        weekly_supply(outlook),
+    )
 
 
 def issued_record(workspace: Workspace, known: Known) -> TrackRecord:

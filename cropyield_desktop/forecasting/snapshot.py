@@ -16,7 +16,7 @@ from cropyield_desktop.records.known import Known, known_on
 from cropyield_desktop.records.phases import recorded_days, with_estimates
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.stored import stored_model
 from cropyield_desktop.training.validation import recipe_hash
 
@@ -41,16 +41,17 @@ class Snapshot:
 
 
 def take_snapshot(
-    workspace: Workspace, as_of: pd.Timestamp, options: Options, earlier: dict[str, CropModel], job: Job
+    workspace: Workspace, as_of: pd.Timestamp, choice: ModelChoice, earlier: dict[str, CropModel], job: Job
 ) -> Snapshot:
     """`earlier` models stand in until they are trained again, unless they learnt from something not yet known."""
-    known, recipe = known_on(workspace.records(), as_of), options.recipe(workspace, "cycles")
+    known = known_on(workspace.records(), as_of)
     typed = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
     models, to_train, waiting = {}, [], False
     for crop in sorted(known.cycles["crop"].unique()):
         job.check()
+        recipe = choice.recipe(crop)
         model, before = CropModel(CropHistory.of(known, crop), None, typed[crop]), earlier.get(crop)
-        if rows := model.history.rows:
+        if rows := model.history.examples:
             same = before and before.trained and before.trained.recipe_hash == recipe_hash(recipe, rows)
             model = replace(model, trained=before.trained if before and same else stored_model(workspace, recipe, rows))
             if model.trained is None:

@@ -23,10 +23,10 @@ _PLAN_BREAK_DAYS = 14
 _COUNTED_STAGES = ("planned", "growing", "cut")
 
 
-def weekly_supply(outlook: Outlook) -> pd.DataFrame:
-    """This week, with what is already cut, and the next seven."""
+def weekly_supply(outlook: Outlook, week_count: int = WEEKS) -> pd.DataFrame:
+    """This week, with what is already cut, and the weeks after it."""
     known, cycles = outlook.known, outlook.cycles
-    weeks = monday(np.array(day_number(known.as_of))) + 7 * np.arange(WEEKS)
+    weeks = monday(np.array(day_number(known.as_of))) + 7 * np.arange(week_count)
     delivered, contracted = deliveries(known), contracted_kg(known, weeks)
     current = {
         *cycles["crop"],
@@ -45,7 +45,7 @@ def weekly_supply(outlook: Outlook) -> pd.DataFrame:
         cut = delivered[delivered["crop"] == crop].set_index("week")["observed_kg"].reindex(weeks, fill_value=0.0)
         draws = cut.to_numpy()[:, None] + [(remainder_kg * (harvest_weeks == week)).sum(axis=0) for week in weeks]
         middle, (low, high) = draws.mean(axis=1), np.quantile(draws, RANGE_QUANTILES, axis=1)
-        owed = contracted[crop].to_numpy() if crop in contracted else np.zeros(WEEKS)
+        owed = contracted[crop].to_numpy() if crop in contracted else np.zeros(week_count)
         chance = np.where(weeks + 6 < _open_from(outlook, crop), (draws < owed[:, None] - 0.5).mean(axis=1), np.nan)
         figures = [*np.round([middle, np.minimum(low, middle), np.maximum(high, middle)]), owed, chance.round(2)]
         tables.append(pd.DataFrame(dict(zip(SUPPLY_COLUMNS, [dates_of(weeks), crop, *figures], strict=True))))

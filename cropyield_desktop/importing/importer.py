@@ -8,11 +8,10 @@ import pandas as pd
 from cropyield_desktop.importing.answers import Answers, Permissions
 from cropyield_desktop.importing.files import WeatherReader, no_reader, read_paths
 from cropyield_desktop.importing.reconciling.preview import ImportPreview, reconcile
-from cropyield_desktop.importing.sheet_reader import REMEMBERED
 from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
-from cropyield_desktop.runtime.messages import Refusal, _, listed
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.change import NO_CORRECTIONS
 from cropyield_desktop.store.workspace import Workspace
 
@@ -48,43 +47,6 @@ def obstacles(plan: ImportPreview, permissions: Permissions) -> list[str]:
     if plan.queries and not permissions.accept_yields:
         lines += [*plan.describe(plan.queries), _("If these yields are right, say so with --accept-yields.")]
     return lines
-
-
-def apply_import(
-    workspace: Workspace, plan: ImportPreview, stored: Records, permissions: Permissions, job: Job
-) -> None:
-    names = listed(dict.fromkeys(each.sheet.path.name for each in plan.readings), 3)
-    with workspace.change(_("Import {files}", files=names)) as change:
-        # Someone may have written since the preview.
-        if not (now := workspace.records()).same_as(stored):
-            plan = reconcile(plan.readings, now, workspace.corrections(), permissions, job)
-        _refuse_unless_clear(plan, permissions)
-        total, done = sum(len(each.new) + len(each.changed) for each in plan.merges.values()) or 1, 0
-        for name, merged in plan.merges.items():
-            for write, rows in ((change.update, merged.changed), (change.insert, merged.new)):
-                write(name, rows.drop(columns=ORIGIN), job.part(done / total, (done + len(rows)) / total))
-                done += len(rows)
-        job.check()
-    for each in plan.readings:
-        given = {name: getattr(each.answers, name) for name in REMEMBERED if getattr(each.answers, name)}
-        if each.header and each.tables and given and any(each.header.texts):
-            workspace.save_document("layouts", each.header.layout, given)
-
-
-def import_files(
-    path: Path,
-    sources: Sequence[Path],
-    answers: Answers,
-    job: Job = UNWATCHED,
-    permissions: Permissions = _CAUTIOUS,
-    reader: WeatherReader = no_reader,
-) -> ImportPreview:
-    """Import in one go. The workspace is created only once the files are known to be good."""
-    workspace = Workspace(path, create=True) if path.exists() else None
-    plan, stored = preview(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5), reader)
-    _refuse_unless_clear(plan, permissions)
-    apply_import(workspace or Workspace(path, create=True), plan, stored, permissions, job.part(0.5, 1))
-    return plan
 
 
 def faulty_rows(plan: ImportPreview) -> list[pd.DataFrame]:

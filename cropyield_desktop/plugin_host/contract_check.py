@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.plugin import Kind
-from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe, Rows, fit_here
+from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe, fit_here
 from cropyield_desktop.plugin_host.loading import ModelInfo
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -14,7 +14,7 @@ from cropyield_desktop.samples.cycles import Seasons, cycle_samples
 from cropyield_desktop.samples.panel import make_panel
 from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES
 from cropyield_desktop.samples.regions import region_samples
-from cropyield_desktop.samples.samples import join_samples
+from cropyield_desktop.samples.samples import Examples, Samples, join_samples
 
 _CYCLES, _REGIONS, _YEARS = 240, 16, range(2000, 2020)
 # Of the error of always giving the mean.
@@ -25,7 +25,7 @@ def check_model(model: ModelInfo, job: Job) -> None:
     """Raises a refusal that says what is wrong. It runs the model's code in this process."""
     for kind in model.kinds:
         samples, yield_kg_ha = _easy_problem(kind)
-        earlier, later = ((samples.take(part), yield_kg_ha[part]) for part in samples.forward_folds()[-1])
+        earlier, later = (Examples(samples, yield_kg_ha).take(part) for part in samples.forward_folds()[-1])
         first, again = (fit_here([FitTask(Recipe(model), earlier, later)], "cpu", job)[0] for _run in range(2))
         predicted = first.predicted_kg_ha
         if np.sqrt(np.mean((predicted - later[1]) ** 2)) > _MAX_ERROR_SHARE * later[1].std():
@@ -51,7 +51,7 @@ def _stored(state: dict[str, np.ndarray] | None) -> dict[str, np.ndarray] | None
     return dict(np.load(io.BytesIO(file.getvalue())))
 
 
-def _easy_problem(kind: Kind) -> Rows:
+def _easy_problem(kind: Kind) -> tuple[Samples, np.ndarray]:
     random = np.random.default_rng(0)
     if kind == "cycles":
         bounds = 6 * np.arange(_CYCLES)[:, None] + 8 * np.arange(5)

@@ -15,9 +15,9 @@ from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.runtime.workers import resident_worker
 from cropyield_desktop.samples.encoding import Encoding
+from cropyield_desktop.samples.samples import Examples
 
 T = TypeVar("T")
-Rows = tuple[Samples, np.ndarray]
 # How long an added plugin may go without reporting before it counts as hung.
 SILENCE_LIMIT_S = 300.0
 _KEPT_IN_WORKER = 8
@@ -42,8 +42,8 @@ class Recipe:
 @dataclass(frozen=True, eq=False)
 class FitTask:
     recipe: Recipe
-    rows: Rows
-    held_out: Rows | None = None
+    rows: Examples
+    held_out: Examples | None = None
     """Rows to predict once fitted."""
     drawn: bool = False
     """Whether to follow the loss on the held-out rows, and send the curves to the job."""
@@ -56,7 +56,7 @@ class FittedModel:
     recipe: Recipe
     encoding: Encoding
     state: dict[str, np.ndarray] | None
-    rows: Rows | None = None
+    rows: Examples | None = None
     """The training rows of a model that cannot save, from which it is fitted again."""
     predicted_kg_ha: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """For the task's held-out rows, or for the training rows if the model validates itself and there were none."""
@@ -185,6 +185,5 @@ def _blaming(model: ModelInfo) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise ModelFailed(
-            _("The model {name} failed: {cause}", name=model.name, cause=f"{error} ({type(error).__name__})")
-        ) from error
+        cause = f"{error} ({type(error).__name__})"
+        raise ModelFailed(_("The model {name} failed: {cause}", name=model.name, cause=cause)) from error

@@ -23,6 +23,8 @@ class Records:
     attributes: pd.DataFrame
     yields: pd.DataFrame
     monthly_weather: pd.DataFrame
+    revision: str = ""
+    """Of the workspace that they were read from. It differs after any change to any record."""
 
     @classmethod
     def of(cls, **frames: pd.DataFrame) -> "Records":

@@ -1,21 +1,23 @@
 """A year's yield for every regional series, through the same training and ranges as cycles."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.outlook import YIELD_COLUMNS
-from cropyield_desktop.plugin_host.fitting import FitTask, Rows
+from cropyield_desktop.plugin_host.fitting import FitTask, Recipe
+from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, find_model
+from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import MEMORY_YEARS, Panel, make_panel
 from cropyield_desktop.samples.regions import region_samples
-from cropyield_desktop.samples.samples import join_samples
+from cropyield_desktop.samples.samples import Examples, join_samples
 from cropyield_desktop.samples.yearly_series import SERIES, RegionalRecords, SeriesFilters, yearly_series
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.ranges import ErrorSpread
 from cropyield_desktop.training.scheduling import fit_all
 from cropyield_desktop.training.stored import trained_model
@@ -31,11 +33,7 @@ class Regions:
     filters: SeriesFilters
 
     @classmethod
-    def of(cls, workspace: Workspace, as_of: pd.Timestamp, **overrides: object) -> "Regions":
-        """With the workspace's filters, less any that are overridden."""
-        kept = workspace.documents("settings").get("regional_filters", {})
-        filters = SeriesFilters(**kept | {name: value for name, value in overrides.items() if value is not None})
-        records = workspace.records()
+    def of(cls, workspace: Workspace, records: Records, as_of: pd.Timestamp, filters: SeriesFilters) -> "Regions":
         own = records.yields.empty if filters.own_cycles is None else filters.own_cycles
         return cls(workspace, RegionalRecords.of(records, known_on(records, as_of) if own else None), filters)
 
@@ -58,9 +56,9 @@ class Regions:
             raise Refusal(_("No regional yield before {year} is left to learn from.", year=year))
         return make_panel(series, self.records.weather, year, through_month, max(year, last_year))
 
-    def trained(self, rows: Rows, options: Options, job: Job) -> ValidatedModel:
+    def trained(self, rows: Examples, choice: ModelChoice, job: Job) -> ValidatedModel:
         # No crop has an empty name, so this subject is the regions' alone.
-        return trained_model(self.workspace, "", options.recipe(self.workspace, "regions"), rows, options.device, job)
+        return trained_model(self.workspace, "", choice.recipe(), rows, choice.device, job)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +69,7 @@ class RegionalForecast:
     """The model's validation rows, with the `trend` beside the `baseline` average."""
 
 
-def training_rows(panel: Panel, year: int, through_month: int, job: Job) -> Rows:
+def training_rows(panel: Panel, year: int, through_month: int, job: Job) -> Examples:
     """Every earlier yield that has a year before it in its series."""
     known = ~np.isnan(panel.yields_kg_ha)
     parts, yields = [], []
@@ -82,17 +80,19 @@ def training_rows(panel: Panel, year: int, through_month: int, job: Job) -> Rows
             yields.append(panel.yields_kg_ha[rows, now])
     if not parts:
         raise Refusal(_("Regional forecasts need a series with at least two years before {year}.", year=year))
-    return join_samples(parts), np.concatenate(yields)
+    return Examples(join_samples(parts), np.concatenate(yields))
 
 
-def regional_forecast(regions: Regions, year: int, through_month: int, options: Options, job: Job) -> RegionalForecast:
+def regional_forecast(
+    regions: Regions, year: int, through_month: int, choice: ModelChoice, job: Job
+) -> RegionalForecast:
     panel = regions.panel(year, through_month)
     now = year - panel.first_year
     wanted = np.flatnonzero(panel.listed[:, now] | ~np.isnan(panel.yields_kg_ha[:, now - 1]))
     if not len(wanted):
         raise Refusal(_("No series has a row in {year} or a yield in {before}.", year=year, before=year - 1))
     rows = training_rows(panel, year, through_month, job)
-    trained, samples = regions.trained(rows, options, job), region_samples(panel, wanted, year, through_month)
+    trained, samples = regions.trained(rows, choice, job), region_samples(panel, wanted, year, through_month)
     levelled = samples.table["level_kg_ha"].notna().to_numpy()
     predicted = np.where(levelled, trained.fitted.predict(samples, job), np.nan)
     low, high = predicted.copy(), predicted.copy()
@@ -114,9 +114,9 @@ def regional_forecast(regions: Regions, year: int, through_month: int, options: 
     return RegionalForecast(table, trained, trained.validation.assign(trend=rows[0].table["trend_kg_ha"]))
 
 
-def walk_forward(regions: Regions, from_year: int, through_month: int, options: Options, job: Job) -> pd.DataFrame:
+def walk_forward(regions: Regions, from_year: int, through_month: int, choice: ModelChoice, job: Job) -> pd.DataFrame:
     """Each year from that one, predicted by a model fitted on the years before it."""
-    recipe, years, parts = options.recipe(regions.workspace, "regions"), range(from_year, regions.last_year + 1), []
+    recipe, years, parts = choice.recipe(), range(from_year, regions.last_year + 1), []
     for index, year in enumerate(years):
         panel, stage = regions.panel(year, through_month), job.step(index, len(years))
         observed = _observed(regions, panel, year)
@@ -125,12 +125,8 @@ def walk_forward(regions: Regions, from_year: int, through_month: int, options: 
                 region_samples(panel, wanted, year, through_month),
                 training_rows(panel, year, through_month, stage),
             )
-            usable = (
-                recipe
-                if len(rows[1]) >= MIN_ROWS
-                else replace(options, model="average").recipe(regions.workspace, "regions")
-            )
-            (fitted,) = fit_all([FitTask(usable, rows, (samples, observed[wanted]))], options.device, stage)
+            usable = recipe if len(rows[1]) >= MIN_ROWS else Recipe(find_model(BASELINE_MODEL, "regions"))
+            (fitted,) = fit_all([FitTask(usable, rows, Examples(samples, observed[wanted]))], choice.device, stage)
             plain = {"baseline": samples.table["recent_mean_kg_ha"], "trend": samples.table["trend_kg_ha"]}
             parts.append(samples.keys.assign(observed=observed[wanted], predicted=fitted.predicted_kg_ha, **plain))
     if not parts:

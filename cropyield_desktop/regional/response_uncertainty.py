@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.plugin_host.fitting import Rows
+from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.training.validation import ValidatedModel
 
 # However well a model validates, its response is not taken to be known better than this share of itself.
@@ -12,7 +12,7 @@ _RESAMPLES = 40
 _PENALTY = 0.05
 
 
-def relative_doubt(trained: ValidatedModel, rows: Rows) -> pd.Series:
+def relative_doubt(trained: ValidatedModel, rows: Examples) -> pd.Series:
     """By crop: how far from 1 the slope of observed on predicted departures lay, over the validation years."""
     checked = trained.validation
     level = rows[0].table["level_kg_ha"][checked.index]
@@ -28,7 +28,7 @@ def relative_doubt(trained: ValidatedModel, rows: Rows) -> pd.Series:
     return np.hypot(slope - 1, scatter / total["own"]).clip(_MIN_RELATIVE_DOUBT, 1)
 
 
-def sampling_doubt_pct(rows: Rows, crops: pd.Series, shifts: dict[str, np.ndarray]) -> np.ndarray:
+def sampling_doubt_pct(rows: Examples, crops: pd.Series, shifts: dict[str, np.ndarray]) -> np.ndarray:
     """Series × year: how much a linear response to these shifts varies when the past years are drawn again.
 
     A warming of every month adds up many slopes that are each mostly noise, so even its sign can be in doubt.

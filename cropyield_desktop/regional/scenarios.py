@@ -13,7 +13,7 @@ from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import CLIMATE_YEARS, Panel
 from cropyield_desktop.samples.regions import region_samples, weather_shifts
 from cropyield_desktop.samples.yearly_series import SERIES
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.ranges import RANGE_QUANTILES, normal_draws
 from cropyield_desktop.training.validation import ValidatedModel
 
@@ -24,7 +24,7 @@ _MOST_RUNS, _FEWEST_RUNS = 20, 4
 _UNSEEN_SHARE = 0.1
 
 
-def run_scenario(regions: Regions, scenario: Scenario, options: Options, job: Job) -> pd.DataFrame:
+def run_scenario(regions: Regions, scenario: Scenario, choice: ModelChoice, job: Job) -> pd.DataFrame:
     first = regions.last_year + 1
     if not first <= scenario.to_year < first + MAX_YEARS_AHEAD:
         raise Refusal(_("Choose a year from {first} to {last}.", first=first, last=first + MAX_YEARS_AHEAD - 1))
@@ -35,10 +35,10 @@ def run_scenario(regions: Regions, scenario: Scenario, options: Options, job: Jo
         raise Refusal(_("The yields have no irrigated share, so it cannot be changed."))
     change, start = climate_change(scenario, panel, years), first - panel.first_year
     rows = training_rows(panel, first, month, job)
-    trained = regions.trained(rows, options, job.part(0, 0.4))
+    trained = regions.trained(rows, choice, job.part(0, 0.4))
     active = np.flatnonzero(~np.isnan(panel.yields_kg_ha[:, start - _ACTIVE_YEARS : start]).all(axis=1))
     runs = int(np.clip(_SERIES_AT_ONCE // len(active), _FEWEST_RUNS, _MOST_RUNS))
-    usual = _drawn_weather(panel, start, runs, options.seed)
+    usual = _drawn_weather(panel, start, runs, choice.seed)
     changed = usual * change.factors + change.shifts
     baseline = _roll(_copies(panel, active, usual, Scenario(0)), years[:-1], month, trained, job.part(0.4, 0.7))
     yields = _roll(_copies(panel, active, changed, scenario), years[:-1], month, trained, job.part(0.7, 1))

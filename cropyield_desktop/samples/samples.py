@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -63,6 +63,17 @@ class Samples:
         for array in (self.table.to_numpy(), self.sequence, self.mask):
             digest.update(np.ascontiguousarray(array).data)
         return digest.digest()
+
+
+class Examples(NamedTuple):
+    """Samples with the yields that they gave: what a model learns from, or is scored on."""
+
+    samples: Samples
+    yield_kg_ha: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        """The examples at these positions, or where this mask is true."""
+        return Examples(self.samples.take(rows), self.yield_kg_ha[rows])
 
 
 def join_samples(parts: Sequence[Samples]) -> Samples:

@@ -1,5 +1,6 @@
 """The tables as they were last read, so that only what has changed is read again."""
 
+import hashlib
 import sqlite3
 from dataclasses import dataclass
 
@@ -17,6 +18,12 @@ _MAX_PATCHED_ROWS = 2000
 class _Entry:
     revision: str | None
     frame: pd.DataFrame
+
+
+def records_revision(revisions: dict[str, str]) -> str:
+    """One token for all tables of records, from the token of each."""
+    tokens = " ".join(revisions.get(table, "") for table in TABLES)
+    return hashlib.sha256(tokens.encode()).hexdigest()[:12]
 
 
 class FrameCache:
@@ -56,7 +63,7 @@ class FrameCache:
                 )
                 renamed |= set() if before.items() <= names[name].items() else {name}
         self._entries, self._names = entries, names
-        return Records(**{name: entry.frame for name, entry in entries.items()})
+        return Records(**{name: entry.frame for name, entry in entries.items()}, revision=records_revision(revisions))
 
 
 def _patched(name: str, frame: pd.DataFrame, ids: list[int], fresh: pd.DataFrame) -> pd.DataFrame:

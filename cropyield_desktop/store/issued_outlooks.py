@@ -5,6 +5,7 @@ from datetime import datetime
 import pandas as pd
 
 from cropyield_desktop.records.frames import DATE_TYPE
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.connection import connect
 from cropyield_desktop.store.conversion import names_by_id, stored_values
 from cropyield_desktop.store.workspace import Workspace
@@ -12,11 +13,21 @@ from cropyield_desktop.store.workspace import Workspace
 _DATES = ("as_of", "week_start", "harvest_date", "harvest_early", "harvest_late")
 
 
+class OutOfDate(Refusal):
+    """The result was made from records, or with a model, that have changed since."""
+
+
 def save_outlook(
-    workspace: Workspace, as_of: pd.Timestamp, model: str, forecasts: pd.DataFrame, supply: pd.DataFrame
+    workspace: Workspace, as_of: pd.Timestamp, model: str, revision: str, forecasts: pd.DataFrame, supply: pd.DataFrame
 ) -> None:
-    """`forecasts` is indexed by cycle id."""
+    """Keep an outlook for good. `forecasts` is indexed by cycle id.
+
+    Raises `OutOfDate` unless the records still have the `revision` that it was made from.
+    """
     with workspace.writing("outlooks") as connection:
+        # Inside the transaction, so that no other program can write between the check and the saving.
+        if workspace.records_revision() != revision:
+            raise OutOfDate(_("The records changed while the outlook was being made, so it was not issued. Try again."))
         heading = (str(as_of.date()), model, datetime.now().isoformat(timespec="seconds"))
         outlook_id = connection.execute("INSERT INTO outlooks VALUES (NULL, ?, ?, ?)", heading).lastrowid
         crop_ids = {name: row_id for row_id, name in names_by_id(connection, "crops").items()}

@@ -90,4 +90,18 @@ def m001_workspace(db: "Database") -> None:
     """)
 
 
-MIGRATIONS = [m001_workspace]
+def m002_settings_by_crop(db: "Database") -> None:
+    """A model's settings belong to a crop. Those that served all crops are given to each."""
+    # No foreign key, so that undoing a crop's deletion finds its settings again.
+    db.executescript("""
+        CREATE TABLE model_settings (
+            crop_id INTEGER NOT NULL, model TEXT NOT NULL, settings TEXT NOT NULL, seen_until TEXT NOT NULL,
+            PRIMARY KEY (crop_id, model));
+        INSERT INTO model_settings
+            SELECT crops.id, name, body, date('now', 'localtime') FROM crops, documents WHERE kind = 'model_settings';
+        DELETE FROM documents WHERE kind = 'model_settings';
+    """)
+
+
+# Format 1 is the first alone. Format 2 is all of them.
+MIGRATIONS = [m001_workspace, m002_settings_by_crop]

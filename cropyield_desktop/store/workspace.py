@@ -16,7 +16,7 @@ from cropyield_desktop.store import undo as history
 from cropyield_desktop.store.change import NO_CORRECTIONS, Change
 from cropyield_desktop.store.connection import Unusable, connect, migrate, pending_migrations, transaction
 from cropyield_desktop.store.copies import safety_copy
-from cropyield_desktop.store.frame_cache import FrameCache
+from cropyield_desktop.store.frame_cache import FrameCache, records_revision
 
 
 class Workspace:
@@ -51,6 +51,10 @@ class Workspace:
         """A token for each table, which differs after any program has changed that table."""
         with connect(self.path, wait_s=wait_s) as connection:
             return dict(connection.execute("SELECT * FROM revisions"))
+
+    def records_revision(self, wait_s: float | None = None) -> str:
+        """The `revision` that `records()` would have now, without reading them."""
+        return records_revision(self.revisions(wait_s))
 
     @contextmanager
     def change(self, label: str) -> Iterator[Change]:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropHistory
-from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe, Rows
+from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, DEFAULT_MODEL, find_model
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.study.protocol import StudyRows, study_rows
 from cropyield_desktop.study.published import beside_published
 from cropyield_desktop.study.results import Study
@@ -68,7 +69,7 @@ def run_study(known: Known, design: StudyDesign, job: Job) -> Study:
     if "attention" in wanted:
         last = splits[-1][1]
         tables["attention"] = _attention(
-            [seed[-1] for seed in fits[proposed]], (rows.by_phase.take(last), rows.yield_kg_ha[last]), job
+            [seed[-1] for seed in fits[proposed]], Examples(rows.by_phase, rows.yield_kg_ha).take(last), job
         )
     area_ha = float(known.cycles[known.cycles["crop"] == crop].groupby("plot")["area_ha"].last().sum())
     if "models" in wanted:
@@ -118,7 +119,7 @@ def _fit_variants(
     tasks: dict[_Variant, list[list[FitTask]]] = {}
     for variant in dict.fromkeys(variants):
         samples = rows.by_season if variant.phases == _WHOLE_SEASON else rows.first_phases(variant.phases)
-        pairs = [[(samples.take(part), rows.yield_kg_ha[part]) for part in split] for split in splits]
+        pairs = [[Examples(samples, rows.yield_kg_ha).take(part) for part in split] for split in splits]
         model = find_model(variant.model, "cycles")
         chosen = {"epochs": design.epochs, "winsorize": variant.winsorize, "scaling": variant.scaling}
         seeds = 1 if variant.model in (DEFAULT_MODEL, BASELINE_MODEL) else design.seeds
@@ -137,7 +138,7 @@ def _summary(observed: np.ndarray, by_seed: np.ndarray) -> dict[str, object]:
     return {key: value for name in runs for key, value in ((name, runs[name].mean()), (f"{name}_sd", deviations[name]))}
 
 
-def _attention(models: list[FittedModel], test: Rows, job: Job) -> pd.DataFrame:
+def _attention(models: list[FittedModel], test: Examples, job: Job) -> pd.DataFrame:
     """Mean attention, and how much the test error grows when one input is shuffled among the cycles."""
     samples, observed = test
     count, (phases, width) = len(samples), samples.sequence.shape[1:]

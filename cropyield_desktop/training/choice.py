@@ -1,22 +1,24 @@
 """Which model to train, and how."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from cropyield_desktop.plugin_host.fitting import Recipe
-from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, find_model
-from cropyield_desktop.samples.samples import Kind
-from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.plugin_host.loading import ModelInfo
+from cropyield_desktop.store.model_settings import CropSettings
 
 
 @dataclass(frozen=True)
-class Options:
-    model: str = DEFAULT_MODEL
+class ModelChoice:
+    """A model with all that it needs to be trained for any crop. `app.model_choice` makes it."""
+
+    model: ModelInfo
     seed: int = 0
     device: str = "auto"
-    settings: dict[str, Any] = field(default_factory=dict)
-    """On top of those that the workspace keeps for the model."""
+    settings: Mapping[str, CropSettings] = field(default_factory=dict)
+    """By crop. Other crops, and regions, take the model's defaults."""
 
-    def recipe(self, workspace: Workspace, kind: Kind) -> Recipe:
-        kept = workspace.documents("model_settings").get(self.model, {})
-        return Recipe(find_model(self.model, kind), kept | self.settings, self.seed)
+    def recipe(self, crop: str = "") -> Recipe:
+        """The recipe for that crop, or with none, for the regions."""
+        chosen = self.settings[crop].values if crop in self.settings else {}
+        return Recipe(self.model, chosen, self.seed)

@@ -2,18 +2,19 @@
 
 from dataclasses import asdict
 
-from cropyield_desktop.plugin_host.fitting import FittedModel, Recipe, Rows
+from cropyield_desktop.plugin_host.fitting import FittedModel, Recipe
 from cropyield_desktop.plugin_host.registry import find_model
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.encoding import Encoding
+from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.store.model_cache import StoredModel, load_model, save_model
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.validation import ValidatedModel, recipe_hash, train, validation_table
 
 
 def trained_model(
-    workspace: Workspace, subject: str, recipe: Recipe, rows: Rows, device: str, job: Job, *, again: bool = False
+    workspace: Workspace, subject: str, recipe: Recipe, rows: Examples, device: str, job: Job, *, again: bool = False
 ) -> ValidatedModel:
     """The stored model for exactly this recipe and data, or else a new one, which is stored."""
     if not again and (stored := stored_model(workspace, recipe, rows)):
@@ -45,7 +46,7 @@ def trained_model(
     return trained
 
 
-def stored_model(workspace: Workspace, recipe: Recipe, rows: Rows) -> ValidatedModel | None:
+def stored_model(workspace: Workspace, recipe: Recipe, rows: Examples) -> ValidatedModel | None:
     stored = load_model(workspace, wanted := recipe_hash(recipe, rows))
     if stored is None:
         return None

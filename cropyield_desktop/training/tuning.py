@@ -3,7 +3,7 @@
 import math
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.plugin import Setting
-from cropyield_desktop.plugin_host.fitting import FitTask, Recipe, Rows
+from cropyield_desktop.plugin_host.fitting import FitTask, Recipe
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.runtime.workers import Workers
-from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.training.scheduling import fit_all
 from cropyield_desktop.training.scores import scores
 from cropyield_desktop.training.validation import split_in_time
@@ -30,14 +30,16 @@ class _OutOfTime(BaseException):
     pass
 
 
-def tune(workspace: Workspace, recipe: Recipe, rows: Rows, budget_s: float, device: str, job: Job) -> pd.DataFrame:
-    """The trials, best first. Each new best becomes the model's settings at once, so cancelling loses nothing."""
+def tune(
+    recipe: Recipe, rows: Examples, budget_s: float, device: str, keep: Callable[[dict[str, Any]], None], job: Job
+) -> pd.DataFrame:
+    """The trials, best first. Each new best is given to `keep` at once, so cancelling loses nothing."""
     searched = [setting for setting in recipe.model.settings if _is_searched(setting)]
     if not searched:
         raise Refusal(_("The model {name} declares no ranges to search.", name=recipe.model.name))
     if len(rows[1]) < MIN_CYCLES:
         raise Refusal(_("Tuning needs at least {count} yields.", count=MIN_CYCLES))
-    training, validation = ((rows[0].take(part), rows[1][part]) for part in split_in_time(rows[0])[:2])
+    training, validation = (rows.take(part) for part in split_in_time(rows[0])[:2])
     started, trials, best = time.monotonic(), [], math.inf
 
     def by_the_clock(_fraction: float, _text: str) -> None:
@@ -56,7 +58,7 @@ def tune(workspace: Workspace, recipe: Recipe, rows: Rows, budget_s: float, devi
                 trials.append({setting.name: chosen[setting.name] for setting in searched} | result)
                 if result["rmse"] < best:
                     best = result["rmse"]
-                    workspace.save_document("model_settings", recipe.model.name, chosen)
+                    keep(chosen)
     if np.isinf(best):
         raise Refusal(_("No trial gave a result within {seconds:g} seconds. Allow more time.", seconds=budget_s))
     return pd.DataFrame(trials).sort_values("rmse").round({"rmse": 1, "mape": 2, "r2": 3})

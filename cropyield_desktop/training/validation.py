@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe, Rows
+from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, find_model
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _
-from cropyield_desktop.samples.samples import Samples
+from cropyield_desktop.samples.samples import Examples, Samples
 from cropyield_desktop.training.scheduling import fit_all
 
 MIN_ROWS = 8
@@ -27,13 +27,13 @@ class ValidatedModel:
     recipe_hash: str
 
 
-def train(recipe: Recipe, rows: Rows, device: str, job: Job) -> ValidatedModel:
-    samples, yield_kg_ha = rows
+def train(recipe: Recipe, rows: Examples, device: str, job: Job) -> ValidatedModel:
+    samples = rows.samples
     baseline = Recipe(find_model(BASELINE_MODEL, samples.kind))
     asked, recipe = recipe, baseline if len(samples) < MIN_ROWS else recipe
     # Newest first: that fold is the longest fit, and the one whose curves are drawn.
     folds = [fold for fold in samples.forward_folds()[::-1] if len(fold[0]) >= _MIN_FOLD_ROWS]
-    splits = [[(samples.take(part), yield_kg_ha[part]) for part in fold] for fold in folds]
+    splits = [[rows.take(part) for part in fold] for fold in folds]
 
     def validated(fits: list[FittedModel]) -> np.ndarray:
         predicted = np.full(len(samples), np.nan)
@@ -56,11 +56,11 @@ def train(recipe: Recipe, rows: Rows, device: str, job: Job) -> ValidatedModel:
     return ValidatedModel(final, validation_table(rows, predicted, plain), len(samples), recipe_hash(asked, rows))
 
 
-def validation_table(rows: Rows, predicted: np.ndarray, baseline: np.ndarray) -> pd.DataFrame:
+def validation_table(rows: Examples, predicted: np.ndarray, baseline: np.ndarray) -> pd.DataFrame:
     return rows[0].keys.assign(observed=rows[1], predicted=predicted, baseline=baseline).dropna(subset="predicted")
 
 
-def recipe_hash(recipe: Recipe, rows: Rows) -> str:
+def recipe_hash(recipe: Recipe, rows: Examples) -> str:
     words = json.dumps([recipe.model.name, recipe.model.version, recipe.settings, recipe.seed], sort_keys=True)
     return hashlib.sha256(words.encode() + rows[0].digest() + rows[1].tobytes()).hexdigest()
 

@@ -8,7 +8,8 @@ from functools import partial
 import pandas as pd
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from cropyield_desktop.app.model_choice import missing_models_note
+from cropyield_desktop.app.clock import today
+from cropyield_desktop.app.model_choice import ModelRequest, choose_model, missing_models_note
 from cropyield_desktop.forecasting.crop_model import CropModel, crop_models
 from cropyield_desktop.forecasting.overview import Overview, recall, remember
 from cropyield_desktop.forecasting.snapshot import Snapshot, take_snapshot
@@ -22,7 +23,7 @@ from cropyield_desktop.runtime.messages import Refusal, _, language
 from cropyield_desktop.runtime.workers import dismiss_resident_worker
 from cropyield_desktop.store.backups import back_up_if_due
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.ui.runner import Runner
 
 _WATCH_MS = 1000
@@ -32,13 +33,6 @@ _BACKUP_CHECK_MS = 300_000
 _SETTLE_MS = 3000
 # A clerk who is entering the week's harvests gets one training at the end, not one for each.
 _RETRAIN_AFTER_MS = 5000
-
-
-_calendar_day = pd.Timestamp.today
-
-
-def today() -> pd.Timestamp:
-    return _calendar_day().normalize()
 
 
 class Session(QObject):
@@ -76,10 +70,10 @@ class Session(QObject):
         QTimer.singleShot(_SETTLE_MS, self, self._look_around)
 
     @property
-    def options(self) -> Options:
+    def options(self) -> ModelChoice:
         name = self.settings.get("model", DEFAULT_MODEL)
         usable = name == DEFAULT_MODEL or (name != self._set_aside and name in available_models("cycles"))
-        return Options(name if usable else DEFAULT_MODEL)
+        return choose_model(self.workspace, ModelRequest(name if usable else DEFAULT_MODEL))
 
     def plugins_changed(self) -> None:
         def adopt(_plugins: object) -> None:
@@ -174,8 +168,8 @@ class Session(QObject):
         self.changed.emit()
 
     def _fail(self, refusal: Refusal) -> None:
-        if isinstance(refusal, ModelFailed) and self.options.model != DEFAULT_MODEL:
-            self._set_aside, self._models = self.options.model, {}
+        if isinstance(refusal, ModelFailed) and self.options.model.name != DEFAULT_MODEL:
+            self._set_aside, self._models = self.options.model.name, {}
             self.runner.refused.emit(f"{refusal}\n{_('Forecasts use {model}.', model=DEFAULT_MODEL)}")
             self.refresh()
             return

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStatusBar
 
+from cropyield_desktop.app.clock import today
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.reports.templates import write_templates
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -16,7 +17,7 @@ from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.dialogs import backups, settings
 from cropyield_desktop.ui.dialogs.guide import Guide
 from cropyield_desktop.ui.pages.welcome import WelcomePage
-from cropyield_desktop.ui.session import Session, today
+from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.job_bar import JobBar
 from cropyield_desktop.ui.widgets.prompts import ask_to_save, message_box
 from cropyield_desktop.ui.workspace_view import WorkspaceView

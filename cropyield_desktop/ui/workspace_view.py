@@ -6,10 +6,11 @@ from importlib import import_module
 from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QStackedWidget, QToolBar, QWidget
 
+from cropyield_desktop.app.clock import today
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.dialogs.fieldwork import FieldworkForms
 from cropyield_desktop.ui.pages.page import Page
-from cropyield_desktop.ui.session import Session, today
+from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import DateField
 from cropyield_desktop.ui.widgets.layout import button, column, panel, row, text
 

@@ -7,13 +7,12 @@ from cropyield_desktop.forecasting.accuracy import settled
 from cropyield_desktop.forecasting.backtest import backtest
 from cropyield_desktop.forecasting.explanation import WhatIf, explain, predict_what_if
 from cropyield_desktop.runtime.jobs import UNWATCHED
-from cropyield_desktop.training.choice import Options
 from cropyield_desktop.weather.draws import WeatherChange
-from tests.helpers import DAY, TODAY, forecast, load
+from tests.helpers import DAY, TODAY, choice, forecast, load, set_settings
 
 
 def test_in_a_replay_ranges_tighten_toward_harvest_and_mostly_hold(demo):
-    rows = settled(backtest(demo, TODAY - 300 * DAY, TODAY - 40 * DAY, 15, Options(), UNWATCHED))
+    rows = settled(backtest(demo, demo.records(), TODAY - 300 * DAY, TODAY - 40 * DAY, 15, choice(demo), UNWATCHED))
     widths = pd.DataFrame(
         {
             "yield": rows["yield_high_kg_ha"] - rows["yield_low_kg_ha"],
@@ -65,7 +64,8 @@ def test_crops_in_one_workspace_keep_their_own_levels_even_with_no_weather(empty
 def test_an_explanation_adds_up_to_the_forecast_and_finds_a_planted_storm(demo, model):
     cycle = forecast(demo).cycles.query("stage == 'growing'").sort_values("sown").iloc[0]
     load(demo, weather=f"station,date,rainfall_mm\n{cycle['station']},{(cycle['sown'] + DAY).date()},350")
-    outlook = forecast(demo, model=model, settings={"n_estimators": 100})
+    set_settings(demo, model, n_estimators=100)
+    outlook = forecast(demo, model=model)
     why = explain(outlook.known, outlook.models["bok choy"], cycle.name, UNWATCHED)
     assert why.yield_kg_ha == pytest.approx(outlook.cycles.at[cycle.name, "yield_kg_ha"], rel=0.03)
     if model == "auto":

@@ -10,7 +10,7 @@ from tests.helpers import DAY, TODAY, forecast, load
 
 
 @pytest.fixture
-def kale(empty):
+def kale(fixed_day, empty):
     """No history, and one half-hectare cycle that is to be cut next week. TODAY is a Wednesday."""
     load(
         empty,
@@ -39,7 +39,7 @@ def test_a_part_picked_crop_adds_only_its_remainder(kale):
 
 
 def test_a_crop_cut_but_not_weighed_shows_its_estimate_and_then_its_weight(kale):
-    fieldwork.record_operation(kale, ["c"], "harvest", TODAY - DAY, TODAY)
+    fieldwork.record_operation(kale, ["c"], "harvest", TODAY - DAY)
     assert supply_kg(kale)[:2] == pytest.approx([8000, 0], rel=0.01)
     fieldwork.weigh_harvest(kale, "c", TODAY - DAY, 5000, last_cut=True)
     assert supply_kg(kale)[:2] == [4000, 0]
@@ -81,7 +81,7 @@ def test_plots_without_area_and_overdue_crops_are_named_and_left_out(kale):
 
 
 def test_a_planned_series_supplies_later_weeks_and_is_carried_out_by_sowing(kale):
-    fieldwork.plan_series(kale, "kale", ["A"], TODAY + DAY, 7, 2, 1, TODAY)
+    fieldwork.plan_sowings(kale, "kale", ["A"], TODAY + DAY, 7, 2, 1)
     assert sum(supply_kg(kale)[4:]) > 12000
     assert sum(supply_kg(kale, TODAY - DAY)[4:]) == 0
     fieldwork.record_sowing(kale, "kale", ["A"], "sowing", TODAY + 2 * DAY)

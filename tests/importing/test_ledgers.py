@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from cropyield_desktop.app.editing import save_cells
+from cropyield_desktop.app.importing import import_files
 from cropyield_desktop.importing.answers import Answers, Permissions
-from cropyield_desktop.importing.importer import faulty_rows, import_files
+from cropyield_desktop.importing.importer import faulty_rows
 from cropyield_desktop.importing.reading import sheets
 from cropyield_desktop.records.cycles import cycle_facts
 from cropyield_desktop.reports.table_files import write_table

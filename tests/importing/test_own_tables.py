@@ -3,8 +3,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from cropyield_desktop.app.importing import import_files
 from cropyield_desktop.importing.answers import Answers
-from cropyield_desktop.importing.importer import import_files
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.workspace import Workspace

@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cropyield_desktop.app.editing import accept_weather
+from cropyield_desktop.app.importing import import_files
+from cropyield_desktop.app.weather import accept_weather
 from cropyield_desktop.importing.answers import Answers
-from cropyield_desktop.importing.importer import import_files
 from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.runtime.messages import Refusal
+from cropyield_desktop.weather.daily import daily_weather
 from cropyield_desktop.weather.health import fetching_advice, suspect_table
 from tests.helpers import DAY, TODAY, load
 
@@ -94,7 +95,7 @@ def test_planted_faults_are_kept_marked_and_left_out_until_accepted(demo):
     }
 
     def lowest_c():
-        weather = known_on(demo.records(), TODAY).weather
+        weather = daily_weather(known_on(demo.records(), TODAY))
         return weather.window(0, np.array(day_number(pd.Timestamp("2023-01-10"))))[0][1]
 
     assert lowest_c() > 0

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cropyield_desktop.plugin_host.registry import find_model
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.regional.climate_change import Scenario
 from cropyield_desktop.regional.forecast import Regions, regional_forecast
@@ -11,10 +12,18 @@ from cropyield_desktop.regional.scenarios import run_scenario
 from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.samples.yearly_series import SeriesFilters, yearly_series
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from tests.helpers import TODAY, cropyield, load, printed_table
 
 YEARS = range(1981, 2021)
+
+
+def regional_model(name="auto"):
+    return ModelChoice(find_model(name, "regions"))
+
+
+def regions_of(workspace):
+    return Regions.of(workspace, workspace.records(), TODAY, SeriesFilters())
 
 
 def farm_rows(rows):
@@ -42,7 +51,7 @@ def hot_julys(tmp_path_factory):
         weather=weather.to_csv(index=False),
         yields=july[["region", "year"]].assign(crop="maize", yield_kg_ha=grown).to_csv(index=False),
     )
-    return Regions.of(workspace, TODAY)
+    return regions_of(workspace)
 
 
 @given(
@@ -72,7 +81,9 @@ def test_a_change_within_farms_is_weighed_by_area_and_filters_say_what_they_leav
 @pytest.mark.parametrize("model", ["auto", "lstm-autoencoder"])
 def test_a_planted_heat_response_is_recovered_and_no_change_gives_zero(hot_julys, model):
     def last_year(**changes):
-        return run_scenario(hot_julys, Scenario(2035, **changes), Options(model), UNWATCHED).query("year == 2035")
+        return run_scenario(hot_julys, Scenario(2035, **changes), regional_model(model), UNWATCHED).query(
+            "year == 2035"
+        )
 
     same, hot = last_year(), last_year(warming_c=(0,) * 6 + (3,) + (0,) * 5)
     assert not same[["change_pct", "change_low_pct", "change_high_pct"]].any(axis=None)
@@ -83,7 +94,9 @@ def test_a_planted_heat_response_is_recovered_and_no_change_gives_zero(hot_julys
 
 
 def test_the_default_still_responds_beyond_the_record_and_says_that_it_is_there(hot_julys):
-    far, further = (run_scenario(hot_julys, Scenario(2022, (degrees,)), Options(), UNWATCHED) for degrees in (6, 9))
+    far, further = (
+        run_scenario(hot_julys, Scenario(2022, (degrees,)), regional_model(), UNWATCHED) for degrees in (6, 9)
+    )
     assert further["change_pct"].mean() < far["change_pct"].mean() - 3
     assert further["note"].str.contains("outside").all()
 
@@ -94,7 +107,7 @@ def test_a_projections_bias_is_not_read_as_impact(hot_julys):
     ).to_frame(index=False)
     biased = cells.assign(temperature_c=26.0 + 2 * (cells["year"] > 2020), rainfall_mm=300.0)
     from_file, typed = (
-        run_scenario(hot_julys, each, Options(), UNWATCHED)
+        run_scenario(hot_julys, each, regional_model(), UNWATCHED)
         for each in (Scenario(2024, projection=biased), Scenario(2024, (2,)))
     )
     pd.testing.assert_frame_equal(from_file, typed)
@@ -108,7 +121,7 @@ def test_a_forecast_sees_only_earlier_years_and_the_months_asked_for(demo, empty
     weather.loc[12 * weather["year"] + weather["month"] > 12 * 2020 + 6, "temperature_c"] += 9
     load(empty, yields=yields.to_csv(index=False), weather=weather.to_csv(index=False))
     first, second = (
-        regional_forecast(Regions.of(each, TODAY), 2020, 6, Options(), UNWATCHED).table for each in (demo, empty)
+        regional_forecast(regions_of(each), 2020, 6, regional_model(), UNWATCHED).table for each in (demo, empty)
     )
     pd.testing.assert_frame_equal(first, second)
     assert len(first) == 4 * 6
@@ -116,7 +129,7 @@ def test_a_forecast_sees_only_earlier_years_and_the_months_asked_for(demo, empty
 
 def test_short_and_new_series_without_weather_still_get_a_forecast(empty):
     load(empty, yields="region,crop,year,yield_kg_ha\nA,soy,2001,1000\nA,soy,2003,1200\nB,soy,2004,\nB,rye,2004,")
-    table = regional_forecast(Regions.of(empty, TODAY), 2004, 12, Options(), UNWATCHED).table.set_index(
+    table = regional_forecast(regions_of(empty), 2004, 12, regional_model(), UNWATCHED).table.set_index(
         ["region", "crop"]
     )
     assert table.at[("A", "soy"), "yield_kg_ha"] == 1100

@@ -1,17 +1,18 @@
 import ast
+import gettext
 import string
 from pathlib import Path
 
 import pytest
+from cropyield_resources.update_translations import TRANSLATIONS, messages_in_source, read_catalogue
 
 import cropyield_desktop
 from cropyield_desktop.importing.answers import Answers, Permissions
 from cropyield_desktop.importing.importer import preview
-from cropyield_desktop.plugin_host.discovery import built_in_models
 from cropyield_desktop.records.units import choose_units
 from cropyield_desktop.reports.templates import write_templates
 from cropyield_desktop.runtime.jobs import UNWATCHED
-from cropyield_desktop.runtime.messages import LANGUAGES, catalogue, choose_language
+from cropyield_desktop.runtime.messages import LANGUAGES, choose_language, ngettext
 from tests.helpers import cropyield
 
 TREES = [ast.parse(path.read_text("utf-8")) for path in sorted(Path(cropyield_desktop.__file__).parent.rglob("*.py"))]
@@ -35,20 +36,44 @@ def called(call):
     return getattr(call.func, "id", getattr(call.func, "attr", ""))
 
 
-def messages():
-    texts = [call.args[0].value for call in CALLS if called(call) == "_"]
-    return list(dict.fromkeys(texts + [model.summary for model in built_in_models().values()]))
+def places(text):
+    return {(name, spec) for _text, name, spec, _conversion in string.Formatter().parse(text) if name}
+
+
+def as_tuple(texts):
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+CHINESE = [message for message in read_catalogue(TRANSLATIONS / "zh_TW.po") if message.id]
 
 
 def test_the_catalogue_has_every_message_and_no_other():
-    assert set(messages()) == set(catalogue("zh_TW"))
+    assert {message.id for message in messages_in_source() if message.id} == {message.id for message in CHINESE}
 
 
-def test_translations_keep_their_places():
-    def places(text):
-        return {(name, spec) for _text, name, spec, _conversion in string.Formatter().parse(text) if name}
+def test_every_message_is_translated_with_its_places():
+    wrong = [
+        message.id
+        for message in CHINESE
+        for chinese in as_tuple(message.string)
+        if message.fuzzy or not chinese or places(chinese) != places(as_tuple(message.id)[-1])
+    ]
+    assert wrong == []
 
-    assert [text for text, chinese in catalogue("zh_TW").items() if places(text) != places(chinese)] == []
+
+def test_the_compiled_catalogue_is_that_of_the_source():
+    with (TRANSLATIONS / "zh_TW.mo").open("rb") as file:
+        compiled = gettext.GNUTranslations(file)
+    for message in CHINESE:
+        found = compiled.ngettext(*message.id, 2) if message.pluralizable else compiled.gettext(message.id)
+        assert (found,) == as_tuple(message.string)
+
+
+def test_counts_take_their_plural_and_users_text_is_no_template():
+    assert [ngettext("{count} {thing}", "{count} {thing}s", count, thing="{x}") for count in (1, 2)] == [
+        "1 {x}",
+        "2 {x}s",
+    ]
 
 
 def test_no_words_reach_the_user_past_the_catalogue():

@@ -6,7 +6,7 @@ from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.records.phases import crop_calendar
 from cropyield_desktop.samples.cycles import paper_features
-from cropyield_desktop.weather.daily import WeatherSource
+from cropyield_desktop.weather.daily import WeatherSource, daily_weather
 from tests.helpers import load
 
 LATER = pd.Timestamp("2024-06-01")
@@ -67,7 +67,7 @@ def test_gaps_take_interpolation_then_a_neighbour_then_normals(empty):
         for name, values in (("own", own), ("near", near))
     )
     load(empty, weather=rows.to_csv(index=False))
-    weather = known_on(empty.records(), LATER).weather
+    weather = daily_weather(known_on(empty.records(), LATER))
     values, sources = weather.window(weather.stations.get_loc("own"), day_number(dates[0]) + np.array([9, 10, 50, 100]))
     assert list(sources[:, 0]) == [
         WeatherSource.OBSERVED,

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from cropyield_desktop.app.editing import count_deletions, delete_rows
-from cropyield_desktop.app.merging import merge_into
+from cropyield_desktop.app.merging import merge_names
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal
@@ -190,7 +190,7 @@ def test_a_migration_is_preceded_by_a_backup(demo, monkeypatch):
     assert (run_sql(copy, names), run_sql(demo.path, names), len(copy.read_bytes())) == ([], [("trial",)], len(before))
 
 
-@pytest.mark.parametrize("version", range(1, len(schema.MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", sorted(folder.name for folder in FIXTURES.iterdir()))
 def test_a_workspace_of_each_format_opens_whole(tmp_path, version):
     workspace = Workspace(shutil.copyfile(FIXTURES / f"{version}" / "workspace.db", tmp_path / "old.db"))
     backups.check(workspace)
@@ -206,13 +206,13 @@ def test_a_workspace_of_each_format_opens_whole(tmp_path, version):
 
 def test_a_delete_says_what_goes_with_it_and_a_merge_holds_against_old_files(demo):
     before, records = contents(demo), demo.records()
-    predicted = count_deletions(records, "plots", records.plots.index[:1])
+    predicted = count_deletions(demo, "plots", records.plots.index[:1])
     delete_rows(demo, "plots", records.plots.index[:1])
     assert predicted == {
         name: len(records[name]) - len(demo.records()[name]) for name in ("plots", "cycles", "operations")
     }
     demo.undo()
-    merge_into(demo, "plots", ["P02"], "P01")
+    merge_names(demo, "plots", ["P02"], "P01")
     load(demo, plots="plot,area_ha\nP02,7", cycles="cycle,plot,crop\nlate,P02,bok choy")
     merged = Workspace(demo.path).records()
     assert "P02" not in {*merged.plots["plot"], *merged.cycles["plot"]}

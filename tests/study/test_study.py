@@ -1,21 +1,16 @@
-import threading
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from cropyield_desktop.forecasting.crop_model import CropHistory
 from cropyield_desktop.records.known import known_on
-from cropyield_desktop.runtime.jobs import UNWATCHED, Cancelled, Job
+from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.study import experiments
 from cropyield_desktop.study.experiments import StudyDesign, run_study
 from cropyield_desktop.study.protocol import study_rows
 from cropyield_desktop.study.results import saved_studies
-from cropyield_desktop.training import tuning
-from cropyield_desktop.training.choice import Options
-from cropyield_desktop.training.validation import split_in_time
 from tests.helpers import DAY, TODAY, cropyield
 
 
@@ -76,29 +71,3 @@ def test_a_shared_fit_runs_once_and_cross_validation_only_looks_forward(demo, mo
     )
     assert len(asked) == 2 * 3
     assert all(task.rows[0].keys["end"].max() < task.held_out[0].keys["end"].min() for task in asked)
-
-
-def test_tuning_never_sees_the_test_rows_and_keeps_its_best(demo, monkeypatch):
-    rows = rows_of(demo.records())
-    yields = rows.yield_kg_ha.copy()
-    yields[split_in_time(rows.by_phase)[2]] = np.nan
-    candidates = tuning._candidates
-    monkeypatch.setattr(
-        tuning,
-        "_candidates",
-        lambda *given: iter([each for each, _n in zip(candidates(*given), range(6), strict=False)]),
-    )
-    trials = tuning.tune(
-        demo, Options("xgboost").recipe(demo, "cycles"), (rows.by_phase, yields), 600, "cpu", UNWATCHED
-    )
-    assert trials["rmse"].nunique() == 6
-    kept = Options("xgboost").recipe(Workspace(demo.path), "cycles").settings
-    assert all(kept[name] == trials[name].iloc[0] for name in ("max_depth", "learning_rate", "n_estimators"))
-
-
-def test_cancelled_tuning_keeps_the_best_so_far(demo):
-    rows, stop = rows_of(demo.records()), threading.Event()
-    job = Job(lambda *_: demo.documents("model_settings") and stop.set(), cancelled=stop)
-    with pytest.raises(Cancelled):
-        tuning.tune(demo, Options("xgboost").recipe(demo, "cycles"), (rows.by_phase, rows.yield_kg_ha), 600, "cpu", job)
-    assert "xgboost" in Workspace(demo.path).documents("model_settings")

@@ -9,11 +9,12 @@ from cropyield_desktop.plugin_host import fitting
 from cropyield_desktop.plugin_host.fitting import FitTask, Recipe
 from cropyield_desktop.plugin_host.registry import find_model
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
+from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training import scheduling, stored, validation
 from cropyield_desktop.training.scheduling import fit_all
 from cropyield_desktop.training.scores import ranking, scores
-from tests.helpers import forecast
+from tests.helpers import forecast, set_settings
 
 
 def recipe(name, **chosen):
@@ -22,10 +23,10 @@ def recipe(name, **chosen):
 
 @pytest.mark.parametrize("model", ["auto", "average", "xgboost", "cnn-lstm-am"])
 def test_a_stored_model_gives_the_same_forecasts_after_reopening(demo, monkeypatch, model):
-    settings = {"epochs": 3, "n_estimators": 100}
-    first = forecast(demo, model=model, settings=settings).table()
+    set_settings(demo, model, epochs=3, n_estimators=100)
+    first = forecast(demo, model=model).table()
     monkeypatch.setattr(stored, "train", None)
-    pd.testing.assert_frame_equal(forecast(Workspace(demo.path), model=model, settings=settings).table(), first)
+    pd.testing.assert_frame_equal(forecast(Workspace(demo.path), model=model).table(), first)
 
 
 def test_a_changed_yield_seed_or_setting_is_a_different_recipe(rows):
@@ -33,7 +34,7 @@ def test_a_changed_yield_seed_or_setting_is_a_different_recipe(rows):
     plain = recipe("xgboost")
     variants = [
         (plain, rows),
-        (plain, (samples, yields + 1)),
+        (plain, Examples(samples, yields + 1)),
         (Recipe(plain.model, {}, 1), rows),
         (recipe("xgboost", gamma=1), rows),
     ]
@@ -57,7 +58,7 @@ def test_auto_beats_the_average_and_its_ranges_are_in_order(demo):
 def test_auto_copes_with_few_cycles_zero_yields_and_new_plots(rows, count):
     samples, yields = rows
     few = np.where(np.arange(count) % 5 == 4, 0, yields[:count])
-    trained = validation.train(recipe("auto"), (samples.take(np.arange(count)), few), "cpu", UNWATCHED)
+    trained = validation.train(recipe("auto"), Examples(samples.take(np.arange(count)), few), "cpu", UNWATCHED)
     predicted = trained.fitted.predict(samples)
     assert 0.4 * few.mean() < predicted.mean() < 1.6 * few.mean()
 

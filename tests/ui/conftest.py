@@ -5,13 +5,11 @@ import pytest
 from cropyield_desktop.ui import session
 from cropyield_desktop.ui.theme import apply_theme
 from cropyield_desktop.ui.window import Window
-from tests.helpers import TODAY
 from tests.ui.driving import settle
 
 
 @pytest.fixture
-def window(qtbot, qapp, monkeypatch):
-    monkeypatch.setattr(session, "_calendar_day", lambda: TODAY)
+def window(qtbot, qapp, monkeypatch, fixed_day):
     monkeypatch.setattr(session, "_RETRAIN_AFTER_MS", 0)
     apply_theme(qapp, dark=False)
     # As in the product, no job's thread may collect widgets.

@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.training.choice import Options
 from cropyield_desktop.training.stored import stored_model
 from cropyield_desktop.ui.theme import BLUE, GREEN, GREY, ORANGE, PURPLE
-from tests.helpers import DAY, TODAY, forecast
+from tests.helpers import DAY, TODAY, choice, forecast, set_settings
 from tests.ui.driving import pixels_of, press, settle, visit, wait_until
 
 
@@ -83,8 +82,8 @@ def test_every_empty_page_says_what_to_do(window, empty):
 
 
 def test_closing_mid_training_is_quick_and_keeps_the_earlier_model(opened, demo):
-    rows = opened.session.snapshot.models["bok choy"].history.rows
-    demo.save_document("model_settings", "lstm", {"epochs": 10_000})
+    rows = opened.session.snapshot.models["bok choy"].history.examples
+    set_settings(demo, "lstm", epochs=10_000)
     training = visit(opened, "models").training
     training.model.value = "lstm"
     press(training, "Train")
@@ -95,8 +94,8 @@ def test_closing_mid_training_is_quick_and_keeps_the_earlier_model(opened, demo)
     assert time.monotonic() - start < 5
     assert not multiprocessing.active_children()
     reopened = Workspace(demo.path)
-    assert stored_model(reopened, Options().recipe(reopened, "cycles"), rows)
-    assert not stored_model(reopened, Options("lstm").recipe(reopened, "cycles"), rows)
+    assert stored_model(reopened, choice(reopened).recipe("bok choy"), rows)
+    assert not stored_model(reopened, choice(reopened, "lstm").recipe("bok choy"), rows)
 
 
 def test_a_loss_and_a_contract_typed_in_forms_reach_the_outlook(opened):

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from cropyield_desktop.app.clock import today
 from cropyield_desktop.app.model_choice import missing_models_note
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.runtime.user_folder import user_folder
 from cropyield_desktop.store import backups
 from cropyield_desktop.store.copies import backup_folder
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.ui.session import today
 from cropyield_desktop.ui.widgets.prompts import ask_to_save, confirm, message_box
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cropyield_desktop.app import fieldwork
-from cropyield_desktop.app.writing import write_checked
+from cropyield_desktop.app.clock import today
 from cropyield_desktop.records.cycles import cycle_facts
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.tables import CUTS, OUTCOMES, PLANNED_HARVEST, PLANS, STARTS
 from cropyield_desktop.records.units import unit_of
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.ui.session import Session, today
+from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import Choice, DateField, Ticks, number_field, open_choice
 from cropyield_desktop.ui.widgets.form import Form
 
@@ -54,7 +54,7 @@ class FieldworkForms:
         return self._form(
             _("Record an operation"),
             {label("operation"): name, label("date"): date, label("plots"): cycles},
-            lambda workspace: fieldwork.record_operation(workspace, cycles.value, name.value, date.value, today()),
+            lambda workspace: fieldwork.record_operation(workspace, cycles.value, name.value, date.value),
         )
 
     def harvest(self, chosen: Sequence[str] = ()) -> Form:
@@ -114,7 +114,7 @@ class FieldworkForms:
         return self._form(
             _("Plan a series of sowings"),
             fields,
-            lambda workspace: fieldwork.plan_series(
+            lambda workspace: fieldwork.plan_sowings(
                 workspace,
                 crop.value,
                 plots.value,
@@ -122,7 +122,6 @@ class FieldworkForms:
                 int(every.value()),
                 int(count.value()),
                 int(each.value()),
-                today(),
             ),
             _("The ticked plots take turns."),
         )
@@ -133,14 +132,8 @@ class FieldworkForms:
         week, weeks, weight = DateField(today()), number_field(1, 1, 520), number_field(0, 0, 1e9, unit, 2)
 
         def save(workspace: Workspace) -> None:
-            if not buyer.value or not crop.value or not weight.value():
-                raise Refusal(_("Enter the buyer, the crop and the weight."))
-            monday = week.value - pd.Timedelta(days=week.value.weekday())
-            until = monday + pd.Timedelta(weeks=weeks.value() - 1) if weeks.value() > 1 else pd.NaT
-            values = {"buyer": buyer.value, "crop": crop.value, "week_start": monday, "until": until}
-            contract = pd.DataFrame([values]).assign(quantity_kg=weight.value() * kilograms, known_on=today())
-            with workspace.change(_("Add a contract")) as change:
-                write_checked(change, workspace.records(), {"contracts": contract})
+            weekly_kg = weight.value() * kilograms
+            fieldwork.add_contract(workspace, buyer.value, crop.value, week.value, int(weeks.value()), weekly_kg)
 
         fields = {
             label("buyer"): buyer,

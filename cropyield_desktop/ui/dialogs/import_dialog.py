@@ -8,8 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QPlainTextEdit, QWidget
 
+from cropyield_desktop.app.importing import apply_import
 from cropyield_desktop.importing.answers import Answers, Permissions, Question
-from cropyield_desktop.importing.importer import apply_import, faulty_rows, obstacles, preview
+from cropyield_desktop.importing.importer import faulty_rows, obstacles, preview
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.importing.sheet_reader import SheetReading
 from cropyield_desktop.plugin_host.discovery import read_weather

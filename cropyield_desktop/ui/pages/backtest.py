@@ -4,12 +4,12 @@ from functools import partial
 
 import pandas as pd
 
+from cropyield_desktop.app.model_choice import ModelRequest, choose_model
 from cropyield_desktop.forecasting.accuracy import accuracy_summary, error_by_days_to_harvest
 from cropyield_desktop.forecasting.backtest import TrackRecord, backtest
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, available_models
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _
-from cropyield_desktop.training.choice import Options
 from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
@@ -38,7 +38,7 @@ class BacktestPage(Page):
         snapshot = self.session.snapshot
         if snapshot is None or snapshot.known.cycles.empty:
             return self.why_no_forecast()
-        self.model.offer(available_models("cycles"), self.model.value or self.session.options.model)
+        self.model.offer(available_models("cycles"), self.model.value or self.session.options.model.name)
         records = {_("Issued outlooks"): snapshot.issued, **self._replays}
         self.source.offer(records)
         shown = records[self.source.value]
@@ -69,11 +69,16 @@ class BacktestPage(Page):
 
     def replay(self) -> None:
         names = list(dict.fromkeys([self.model.value, BASELINE_MODEL]))
-        run = partial(backtest, self.session.workspace, self.first.value, self.session.as_of, 7)
+        run = partial(
+            backtest, self.session.workspace, self.session.workspace.records(), self.first.value, self.session.as_of, 7
+        )
 
         def work(job: Job) -> dict[str, TrackRecord]:
             return {
-                name: run(Options(name), job.part(0.8, 1) if index else job.part(0, 0.8))
+                name: run(
+                    choose_model(self.session.workspace, ModelRequest(name)),
+                    job.part(0.8, 1) if index else job.part(0, 0.8),
+                )
                 for index, name in enumerate(names)
             }
 

@@ -8,12 +8,14 @@ import pandas as pd
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget
 
+from cropyield_desktop.app.clock import today
+from cropyield_desktop.app.model_choice import ModelRequest, choose_model
 from cropyield_desktop.forecasting.crop_model import crop_models
 from cropyield_desktop.plugin_host.registry import available_models
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _, translated
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.store.model_settings import CropSettings, save_model_settings
 from cropyield_desktop.training.ranges import share_held
 from cropyield_desktop.training.scores import ranking
 from cropyield_desktop.training.stored import stored_model
@@ -93,7 +95,7 @@ class TrainingPage(Page):
     def draw(self) -> str | None:
         session, snapshot = self.session, self.session.snapshot
         histories = (
-            {crop: model.history.rows for crop, model in snapshot.models.items() if model.history.rows}
+            {crop: model.history.examples for crop, model in snapshot.models.items() if model.history.examples}
             if snapshot
             else {}
         )
@@ -101,12 +103,15 @@ class TrainingPage(Page):
             return self.why_no_history()
         self.crop.offer(histories)
         names = list(available_models("cycles"))
-        self.model.offer(names, self.model.value if self.model.value in names else session.options.model)
-        rows = histories[self.crop.value]
+        self.model.offer(names, self.model.value if self.model.value in names else session.options.model.name)
+        crop = self.crop.value
+        rows = histories[crop]
 
         def load(job: Job) -> dict[str, ValidatedModel]:
             stored = {
-                name: stored_model(session.workspace, Options(name).recipe(session.workspace, "cycles"), rows)
+                name: stored_model(
+                    session.workspace, choose_model(session.workspace, ModelRequest(name)).recipe(crop), rows
+                )
                 for name in names
             }
             return {name: trained for name, trained in stored.items() if trained}
@@ -117,22 +122,26 @@ class TrainingPage(Page):
     def train(self) -> None:
         if snapshot := self.session.snapshot:
             self._live = []
-            options = Options(self.model.value)
+            options = choose_model(self.session.workspace, ModelRequest(self.model.value))
             work = partial(
                 crop_models, self.session.workspace, snapshot.known, options, again=True, crops=[self.crop.value]
             )
             self.session.runner.start(
-                "train", work, lambda _models: self.session.refresh(), _("Training {model}", model=options.model)
+                "train", work, lambda _models: self.session.refresh(), _("Training {model}", model=options.model.name)
             )
 
     def edit_settings(self) -> Form:
-        recipe = Options(self.model.value).recipe(self.session.workspace, "cycles")
+        recipe = choose_model(self.session.workspace, ModelRequest(self.model.value)).recipe(self.crop.value)
         fields = {each.name: setting_field(each, recipe.settings[each.name]) for each in recipe.model.settings}
         readers: dict[str, Callable[[], Any]] = {name: read for name, (_field, read) in fields.items()}
 
         def save() -> None:
             chosen = {name: read() for name, read in readers.items()}
-            self.session.write(lambda workspace: workspace.save_document("model_settings", recipe.model.name, chosen))
+            self.session.write(
+                lambda workspace: save_model_settings(
+                    workspace, recipe.model.name, self.crop.value, CropSettings(chosen, today())
+                )
+            )
 
         return Form(
             self,
@@ -145,8 +154,8 @@ class TrainingPage(Page):
     def tune(self) -> Form:
         session, minutes = self.session, number_field(5, 0.1, 600, _("minutes"), 1)
         assert session.snapshot
-        rows = session.snapshot.models[self.crop.value].history.rows
-        recipe = Options(self.model.value).recipe(session.workspace, "cycles")
+        rows = session.snapshot.models[self.crop.value].history.examples
+        recipe = choose_model(self.session.workspace, ModelRequest(self.model.value)).recipe(self.crop.value)
 
         def report(trials: pd.DataFrame) -> None:
             session.runner.noted.emit(_("Tried {count} settings and kept the best.", count=len(trials)))
@@ -154,7 +163,12 @@ class TrainingPage(Page):
 
         def start() -> None:
             assert rows
-            work = partial(tune, session.workspace, recipe, rows, 60 * minutes.value(), "auto")
+            crop = self.crop.value
+
+            def keep(values: dict[str, Any]) -> None:
+                save_model_settings(session.workspace, recipe.model.name, crop, CropSettings(values, session.as_of))
+
+            work = partial(tune, recipe, rows, 60 * minutes.value(), "auto", keep)
             session.runner.start("tune", work, report, _("Tuning {model}", model=recipe.model.name))
 
         about = _("Tries settings on validation rows. If you cancel, the best so far is kept.")
@@ -173,7 +187,11 @@ class TrainingPage(Page):
 
     def _show_model(self) -> None:
         name = self.model.value
-        info, trained, in_use = available_models("cycles")[name], self._trained.get(name), self.session.options.model
+        info, trained, in_use = (
+            available_models("cycles")[name],
+            self._trained.get(name),
+            self.session.options.model.name,
+        )
         self.use_button.setEnabled(name != in_use)
         self.settings_button.setEnabled(bool(info.settings))
         self.tune_button.setEnabled(bool(info.settings))

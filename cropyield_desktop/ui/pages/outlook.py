@@ -79,5 +79,5 @@ class OutlookPage(Page):
     def issue(self) -> None:
         session = self.session
         if session.snapshot and (plan := session.snapshot.plan):
-            session.write(lambda workspace: issue_outlook(workspace, plan.outlook, session.options.model))
+            session.write(lambda workspace: issue_outlook(workspace, plan.outlook, session.options.model.name))
             session.runner.noted.emit(_("The outlook of {date} was issued.", date=plan.outlook.known.as_of.date()))

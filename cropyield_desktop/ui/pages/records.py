@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
 
 from cropyield_desktop.app.editing import count_deletions, delete_rows, store_assumptions
-from cropyield_desktop.app.merging import merge_into
+from cropyield_desktop.app.merging import merge_names
 from cropyield_desktop.records.cycles import with_weighed_yields
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.tables import TABLES
@@ -108,7 +108,7 @@ class RecordsPage(Page):
         if ids.empty:
             self._show_problem(_("Select the rows to delete."))
             return
-        losses = count_deletions(self.session.workspace.records(), name, ids)
+        losses = count_deletions(self.session.workspace, name, ids)
         words = "\n".join(
             [
                 _("This deletes:"),
@@ -135,7 +135,7 @@ class RecordsPage(Page):
             self,
             _("Merge"),
             {_("Merge these"): going, _("Into"): kept},
-            lambda: self.session.write(lambda workspace: merge_into(workspace, table, going.value, kept.value)),
+            lambda: self.session.write(lambda workspace: merge_names(workspace, table, going.value, kept.value)),
             about,
         )
 

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
+from cropyield_desktop.app.model_choice import ModelRequest, choose_model
 from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, available_models
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.regional.forecast import RegionalForecast, Regions, regional_forecast, residuals_by_crop
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.yearly_series import SeriesFilters
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.charts.model_errors import draw_against_observed, draw_losses
 from cropyield_desktop.ui.pages.page import Page
@@ -77,7 +78,8 @@ class RegionsPage(Page):
             self._read_from = source
 
             def read(_job: Job) -> tuple[Regions, pd.DataFrame, pd.DataFrame]:
-                regions = Regions.of(session.workspace, session.as_of)
+                filters = SeriesFilters(**session.settings.get("regional_filters", {}))
+                regions = Regions.of(session.workspace, session.workspace.records(), session.as_of, filters)
                 return regions, *regions.series(min(regions.last_year + 1, session.as_of.year + 1))
 
             session.runner.start("regions", read, self._adopt, on_refusal=self._advise)
@@ -123,9 +125,9 @@ class RegionsPage(Page):
 
         return Form(self, _("Filters"), fields, save)
 
-    def _inputs(self) -> tuple[Regions, Options]:
+    def _inputs(self) -> tuple[Regions, ModelChoice]:
         assert self.regions
-        return self.regions, Options(self.model.value)
+        return self.regions, choose_model(self.session.workspace, ModelRequest(self.model.value), "regions")
 
     def _chosen_series(self) -> tuple[str, str]:
         return self.region.value, self.crop.value

@@ -14,7 +14,7 @@ from cropyield_desktop.regional.scenarios import MAX_YEARS_AHEAD, run_scenario
 from cropyield_desktop.reports.table_files import write_table
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.training.choice import Options
+from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
@@ -28,7 +28,7 @@ from cropyield_desktop.ui.widgets.prompts import ask_to_save, confirm
 
 class ScenariosPage(Page):
     def __init__(
-        self, session: Session, inputs: Callable[[], tuple[Regions, Options]], series: Callable[[], tuple[str, str]]
+        self, session: Session, inputs: Callable[[], tuple[Regions, ModelChoice]], series: Callable[[], tuple[str, str]]
     ) -> None:
         super().__init__(session)
         self._inputs, self._series, self._read_at = inputs, series, object()
@@ -99,7 +99,11 @@ class ScenariosPage(Page):
                     through_month,
                 )
                 save_scenario(
-                    regions.workspace, title, scenario, options.model, run_scenario(regions, scenario, options, job)
+                    regions.workspace,
+                    title,
+                    scenario,
+                    options.model.name,
+                    run_scenario(regions, scenario, options, job),
                 )
 
             def show(_nothing: None) -> None:

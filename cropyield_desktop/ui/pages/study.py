@@ -50,7 +50,7 @@ class StudyPage(Page):
 
     def draw(self) -> str | None:
         snapshot = self.session.snapshot
-        crops = [crop for crop, model in snapshot.models.items() if model.history.rows] if snapshot else []
+        crops = [crop for crop, model in snapshot.models.items() if model.history.examples] if snapshot else []
         if not crops:
             return self.why_no_history()
         self.crop.offer(crops)

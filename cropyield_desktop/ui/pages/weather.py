@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.app.editing import accept_weather
+from cropyield_desktop.app.weather import accept_weather
 from cropyield_desktop.records.days import dates_of
 from cropyield_desktop.records.readable import heading_of
 from cropyield_desktop.runtime.jobs import Job

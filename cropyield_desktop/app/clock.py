@@ -1,0 +1,32 @@
+"""Today's date. Nothing below this layer looks at the calendar to decide what is past and what is to come."""
+
+from datetime import date
+from typing import TypeAlias
+
+import pandas as pd
+
+from cropyield_desktop.runtime.messages import Refusal, _
+
+# The years that the import accepts.
+_FIRST_YEAR, _LAST_YEAR = 1900, 2200
+Day: TypeAlias = str | date | pd.Timestamp
+"""A date as a script may give it. Text is written as 2025-04-30."""
+_now = pd.Timestamp.today
+
+
+def today() -> pd.Timestamp:
+    """The date on this computer."""
+    return _now().normalize()
+
+
+def as_date(day: Day | None) -> pd.Timestamp:
+    """That day at midnight, or today for None. Text that could be read in two ways, such as 01/02/2025, is refused."""
+    if day is None:
+        return today()
+    try:
+        parsed = date.fromisoformat(day) if isinstance(day, str) else date(day.year, day.month, day.day)
+    except (ValueError, TypeError, AttributeError):
+        raise Refusal(_("{text} is not a date. Write it as 2025-03-31.", text=day)) from None
+    if not _FIRST_YEAR <= parsed.year <= _LAST_YEAR:
+        raise Refusal(_("The year must be from {first} to {last}.", first=_FIRST_YEAR, last=_LAST_YEAR))
+    return pd.Timestamp(parsed)
