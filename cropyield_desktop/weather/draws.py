@@ -1,94 +1,153 @@
-"""Weather for days not yet seen, drawn from the same season of earlier years."""
+"""Weather for days not yet seen, drawn from the anomalies of the same season in earlier years."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from cropyield_desktop.records.days import DAYS_IN_YEAR, day_of_year
-from cropyield_desktop.weather.daily import PROPORTIONAL, DailyWeather, WeatherSource
+from cropyield_desktop.records.days import DAYS_IN_YEAR
+from cropyield_desktop.weather.daily import DailyWeather
+from cropyield_desktop.weather.gaps import WeatherSource
+from cropyield_desktop.weather.neighbours import PROPORTIONAL_VARIABLES, limited_factor
+from cropyield_desktop.weather.observations import MAX_YEARS_BACK
 
+# The numbers in this file are judgements.
+# How often each season is completed: enough for a 10th and a 90th percentile, and few enough to forecast at once.
 DRAWS = 64
+# Each draw shifts its year by other days, so that even two or three years give as many futures as there are draws.
 _MAX_SHIFT_DAYS = 25
-_MAX_YEARS = 20
-_ENOUGH_YEARS = 3
-_MIN_COVERAGE = 0.7
-# Warm and cold spells linger. This is the time in which the current one fades to a third.
+# With fewer years of its own than this, a station borrows others'. It stops borrowing once it has plenty.
+_ENOUGH_DONORS = 3
+_PLENTY_OF_DONORS = 20
+# A year that was mostly filled from normals has no anomalies to give. Every third day is enough to tell.
+_MIN_MEASURED_SHARE = 0.7
+_SAMPLE_EVERY_DAYS = 3
+# Warm and cold spells linger. This is the time in which the current one fades to about a third.
 _SPELL_DAYS = 2.0
-_SEASON_DAYS, _SEASON_CARRY_OVER = 30, 0.3
+# A warm month tends to be followed by another. This share of its anomaly carries over, and fades over as many days.
+_MONTH_DAYS = 30
+_MONTH_CARRY_OVER = 0.3
 
 
 @dataclass(frozen=True)
 class WeatherChange:
+    """Weather that is warmer or wetter than it was measured or drawn."""
+
     warming_c: float = 0.0
     rain_change_pct: float = 0.0
 
     def applied(self, daily: np.ndarray, variables: tuple[str, ...], on_days: np.ndarray) -> np.ndarray:
-        shifts = [self.warming_c * name.startswith("temperature") for name in variables]
-        factors = [1 + self.rain_change_pct / 100 * (name == "rainfall_mm") for name in variables]
-        return np.where(on_days[:, None], daily * factors + shifts, daily)
+        """`daily`, series × day × variable, with the change made on the days where `on_days` is true."""
+        offsets = np.where(_is_temperature(variables), self.warming_c, 0.0)
+        factors = [1 + self.rain_change_pct / 100 if name == "rainfall_mm" else 1.0 for name in variables]
+        return np.where(on_days[:, None], daily * factors + offsets, daily)
+
+
+class _Donor(NamedTuple):
+    """An earlier year at some station, which lends its anomalies."""
+
+    station: int
+    days_back: int
+
+
+class _Persistence(NamedTuple):
+    """How the temperature that was last seen carries into the days after it. Each array is day × variable."""
+
+    last_seen: np.ndarray
+    """The position of the latest day that was seen, or 0 before there is one."""
+    spell_share: np.ndarray
+    """The share that remains of that day's difference from a donor's weather."""
+    month_anomaly_c: np.ndarray
+    """What remains of the last month's anomaly."""
 
 
 def drawn_weather(
     weather: DailyWeather, station: int, days: np.ndarray, *, every_day: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draw × day × variable, and the days' sources. A draw takes the same year at every station that has it."""
+    """The station's weather as draw × day × variable, and its sources as day × variable.
+
+    Only days that have nothing but normals are drawn, unless `every_day` is. A draw takes the same year at every
+    station that has it, so that plots share their luck. With no year to draw from, the normals stay.
+    """
     values, sources = weather.window(station, days)
     unseen = (sources == WeatherSource.NORMAL) | every_day
-    drawn = np.repeat(values[None], DRAWS, axis=0)
     donors = _donors(weather, station, days[unseen.any(axis=1)])
-    shifts = np.linspace(-_MAX_SHIFT_DAYS, _MAX_SHIFT_DAYS, DRAWS).round().astype(int)
-    additive = ~np.isin(weather.variables, PROPORTIONAL)
-    since_seen = np.arange(len(days))[:, None] - (
-        last_seen := np.maximum.accumulate(np.where(unseen, -1, np.arange(len(days))[:, None]))
-    )
-    is_temperature = np.char.startswith(np.array(weather.variables, str), "temperature")
-    lingering = (
-        np.exp(-since_seen / _SPELL_DAYS)
-        * (last_seen >= 0)
-        * np.char.startswith(np.array(weather.variables, str), "temperature")
-    )
-    slow = (
-        _season_so_far(weather, station, days[last_seen.max(initial=0)])
-        * np.exp(-since_seen / _SEASON_DAYS)
-        * (last_seen >= 0)
-        * (1 - lingering)
-        * is_temperature
-    )
-    for place, (donor, back_days) in enumerate(donors):
-        draws = np.arange(place, DRAWS, len(donors))
-        then = days - back_days + shifts[draws, None]
-        analogue = weather.window(donor, then)[0]
-        # What carries over is the departure from the normal of the donor's place and day.
-        normal, donor_normal = weather.normals[station, day_of_year(days)], weather.normals[donor, day_of_year(then)]
-        ratio = ((np.abs(normal) + 1) / (np.abs(donor_normal) + 1)).clip(0.5, 2)
-        analogue = np.where(additive, analogue + normal - donor_normal, analogue * ratio)
-        analogue += lingering * np.take_along_axis(values - analogue, np.maximum(last_seen, 0)[None], axis=1)
-        analogue += slow
-        drawn[draws] = np.where(unseen, analogue, values)
+    persistence = _persistence(weather, station, days, unseen)
+    shift_days = np.linspace(-_MAX_SHIFT_DAYS, _MAX_SHIFT_DAYS, DRAWS).round().astype(int)
+
+    drawn = np.repeat(values[None], DRAWS, axis=0)
+    for position, donor in enumerate(donors):
+        # The donors take the draws in turn.
+        draws = np.arange(position, DRAWS, len(donors))
+        borrowed = _with_anomalies_of(donor, weather, station, days, shift_days[draws])
+        difference_when_last_seen = np.take_along_axis(values - borrowed, persistence.last_seen[None], axis=1)
+        borrowed += persistence.spell_share * difference_when_last_seen
+        borrowed += persistence.month_anomaly_c
+        drawn[draws] = np.where(unseen, borrowed, values)
     return drawn, sources
 
 
-def _season_so_far(weather: DailyWeather, station: int, last_day: int) -> np.ndarray:
-    days = last_day - np.arange(_SEASON_DAYS)
-    return _SEASON_CARRY_OVER * (weather.window(station, days)[0] - weather.normals[station, day_of_year(days)]).mean(
-        axis=0
+def _donors(weather: DailyWeather, station: int, days: np.ndarray) -> list[_Donor]:
+    """The years that can stand in for these days: the station's own, else its neighbours' too, else anyone's."""
+    donors: list[_Donor] = []
+    if not len(days):
+        return donors
+    for candidates in ([station], weather.nearby[station], range(len(weather.stations))):
+        for candidate in candidates:
+            donors += [donor for donor in _measured_years(weather, candidate, days) if donor not in donors]
+            if len(donors) >= _PLENTY_OF_DONORS:
+                break
+        if len(donors) >= _ENOUGH_DONORS:
+            break
+    return donors
+
+
+def _measured_years(weather: DailyWeather, station: int, days: np.ndarray) -> list[_Donor]:
+    """The earlier years in which most of these days were measured at or near the station, latest first."""
+    days_back = np.round(np.arange(1, MAX_YEARS_BACK + 1) * DAYS_IN_YEAR).astype(int)
+    _values, sources = weather.window(station, days[::_SAMPLE_EVERY_DAYS] - days_back[:, None])
+    # The first variable speaks for all.
+    measured = ~np.isin(sources[..., 0], (WeatherSource.NORMAL, WeatherSource.FORECAST))
+    mostly_measured = measured.mean(axis=1) >= _MIN_MEASURED_SHARE
+    return [_Donor(station, int(back)) for back in days_back[mostly_measured]]
+
+
+def _with_anomalies_of(
+    donor: _Donor, weather: DailyWeather, station: int, days: np.ndarray, shift_days: np.ndarray
+) -> np.ndarray:
+    """Shift × day × variable: the station's normals for these days, with the donor's departures from its own."""
+    donor_days = days - donor.days_back + shift_days[:, None]
+    donor_values, _sources = weather.window(donor.station, donor_days)
+    donor_normals = weather.normals_on(donor.station, donor_days)
+    normals = weather.normals_on(station, days)
+    scaled = donor_values * limited_factor(np.abs(normals), np.abs(donor_normals))
+    offset = donor_values + normals - donor_normals
+    return np.where(np.isin(weather.variables, PROPORTIONAL_VARIABLES), scaled, offset)
+
+
+def _persistence(weather: DailyWeather, station: int, days: np.ndarray, unseen: np.ndarray) -> _Persistence:
+    positions = np.arange(len(days))[:, None]
+    last_seen = np.maximum.accumulate(np.where(unseen, -1, positions))
+    days_since = positions - last_seen
+    persists = (last_seen >= 0) & _is_temperature(weather.variables)
+
+    spell_share = np.where(persists, np.exp(-days_since / _SPELL_DAYS), 0.0)
+    carried_over = _MONTH_CARRY_OVER * _anomaly_of_month_to(weather, station, days[last_seen.max(initial=0)])
+    # The month takes over as the spell fades, so that the last days' warmth does not count twice.
+    month_anomaly = carried_over * np.exp(-days_since / _MONTH_DAYS) * (1 - spell_share)
+    return _Persistence(
+        last_seen=np.maximum(last_seen, 0),
+        spell_share=spell_share,
+        month_anomaly_c=np.where(persists, month_anomaly, 0.0),
     )
 
 
-def _donors(weather: DailyWeather, station: int, days: np.ndarray) -> list[tuple[int, int]]:
-    """Stations and days to look back: the station's own years, else its neighbours' too, else the workspace's."""
-    back_days = np.round(np.arange(1, _MAX_YEARS + 1) * DAYS_IN_YEAR).astype(int)
-    donors: list[tuple[int, int]] = []
-    for stations in ([station], weather.nearby[station], range(len(weather.stations))) if len(days) else ():
-        for other in stations:
-            sources = weather.window(other, days[::3] - back_days[:, None])[1][..., 0]
-            covered = (
-                np.isin(sources, (WeatherSource.NORMAL, WeatherSource.FORECAST), invert=True).mean(axis=1)
-                >= _MIN_COVERAGE
-            )
-            donors += [(other, int(back)) for back in back_days[covered] if (other, back) not in donors]
-            if len(donors) >= _MAX_YEARS:
-                break
-        if len(donors) >= _ENOUGH_YEARS:
-            break
-    return donors
+def _anomaly_of_month_to(weather: DailyWeather, station: int, last_day: int) -> np.ndarray:
+    """For each variable, its mean departure from normal over the month that ends on that day."""
+    days = last_day - np.arange(_MONTH_DAYS)
+    values, _sources = weather.window(station, days)
+    return (values - weather.normals_on(station, days)).mean(axis=0)
+
+
+def _is_temperature(variables: tuple[str, ...]) -> np.ndarray:
+    return np.array([name.startswith("temperature") for name in variables], bool)
