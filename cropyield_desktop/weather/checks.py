@@ -147,7 +147,8 @@ def dark_sensor(weather: ByVariable, months: np.ndarray) -> ByVariable:
     dark_day = radiation < np.minimum(_DARK_DAY_MJ_M2, _DARK_DAY_SHARE * bright)
 
     spells = pd.DataFrame(radiation.T).rolling(_DARK_SPELL_DAYS, center=True, min_periods=_DARK_SPELL_MIN_DAYS)
-    dark_spell = spells.median().to_numpy().T < _DARK_SPELL_SHARE * bright
+    median_of_spell = spells.median().to_numpy().T
+    dark_spell = median_of_spell < _DARK_SPELL_SHARE * bright
     dim_day = radiation < _DIM_DAY_SHARE * bright
     return {_RADIATION: (bright > _MIN_BRIGHT_MJ_M2) & (dark_day | (dark_spell & dim_day))}
 
