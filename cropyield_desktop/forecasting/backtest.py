@@ -1,4 +1,4 @@
-"""Replaying history: the forecasts that would have been made, beside what happened."""
+"""Backtests: the forecasts that would have been made in the past, beside what happened."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropHistory, CropModel
 from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook, make_outlook
-from cropyield_desktop.forecasting.supply import deliveries, weekly_supply
+from cropyield_desktop.forecasting.supply import SUPPLY_COLUMNS, deliveries, weekly_supply
+from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.known import Known, known_on
@@ -18,16 +19,34 @@ from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.stored import stored_model
 from cropyield_desktop.training.validation import train
 
-# The replay trains again once a crop's history has grown by this share.
+BACKTEST_FORECAST_COLUMNS: Columns = {
+    "as_of": "The date on which the forecast was made",
+    **FORECAST_COLUMNS,
+    "observed_yield_kg_ha": "The yield that came. NaN if it is not known, or the cycle was abandoned",
+    "observed_harvest_date": "The date of the last cut, if there has been one",
+}
+BACKTEST_SUPPLY_COLUMNS: Columns = {
+    "as_of": "The date on which the forecast was made",
+    **SUPPLY_COLUMNS,
+    "observed_kg": "The saleable weight that was cut. NaN until the records have passed the end of the week",
+}
+
+# A backtest trains again once a crop's history has grown by this share. By judgement, less hardly moves a model.
 RETRAIN_GROWTH = 0.03
+# Over thirteen years of days. More is taken for a mistyped year, which would keep the machine busy for hours.
 MAX_DATES = 5000
+# Later than any record, and within the dates that pandas can hold.
 _END_OF_TIME = pd.Timestamp("2262-01-01")
 
 
 @dataclass(frozen=True, eq=False)
 class TrackRecord:
+    """Past forecasts beside what happened. Those of issued outlooks also have `model` and `outlook_id`."""
+
     forecasts: pd.DataFrame
+    """By cycle id, with `BACKTEST_FORECAST_COLUMNS`."""
     supply: pd.DataFrame
+    """With `BACKTEST_SUPPLY_COLUMNS`."""
 
 
 def backtest(
@@ -39,7 +58,25 @@ def backtest(
     choice: ModelChoice,
     job: Job,
 ) -> TrackRecord:
+    """What would have been forecast every so many days from `first` to `last`, each time from what was known then."""
+    forecasts = []
+    supplies = []
+    for outlook in _replay(workspace, records, _as_of_dates(first, last, every_days), choice, job):
+        as_of = outlook.known.as_of
+        forecasts.append(outlook.table()[list(FORECAST_COLUMNS)].assign(as_of=as_of))
+        supplies.append(weekly_supply(outlook).assign(as_of=as_of))
     hindsight = known_on(records, _END_OF_TIME)
+    return TrackRecord(*with_outcomes(pd.concat(forecasts), pd.concat(supplies), hindsight))
+
+
+def with_outcomes(forecasts: pd.DataFrame, supply: pd.DataFrame, hindsight: Known) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The two tables of a `TrackRecord`, from forecasts by cycle id and from supply, both with a column `as_of`."""
+    forecasts = _with_observed_harvests(forecasts, hindsight)
+    supply = _with_observed_supply(supply, hindsight)
+    return _as_of_first(forecasts), _as_of_first(supply)
+
+
+def _as_of_dates(first: pd.Timestamp, last: pd.Timestamp, every_days: int) -> pd.DatetimeIndex:
     dates = pd.date_range(first, max(first, last), freq=f"{every_days}D")
     if last < first or len(dates) > MAX_DATES:
         raise Refusal(
@@ -50,48 +87,60 @@ def backtest(
                 last=last.date(),
             )
         )
-    forecasts, supplies = [], []
-    for outlook in _replay(workspace, records, dates, choice, job):
-        forecasts.append(outlook.table()[FORECAST_COLUMNS].assign(as_of=outlook.known.as_of))
-        supplies.append(weekly_supply(outlook).assign(as_of=outlook.known.as_of))
-    return TrackRecord(*with_outcomes(pd.concat(forecasts), pd.concat(supplies), hindsight))
-
-
-def with_outcomes(forecasts: pd.DataFrame, supply: pd.DataFrame, hindsight: Known) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Forecasts, indexed by cycle id, and supply, each with `as_of` first and with what was later observed."""
-    cycles = hindsight.cycles
-    outcomes = pd.DataFrame(
-        {
-            "observed_yield_kg_ha": cycles["yield_kg_ha"].where(cycles["outcome"] != "abandoned"),
-            "observed_harvest_date": cycles["harvest"],
-        }
-    )
-    weighed = deliveries(hindsight)
-    weighed = weighed.assign(week_start=dates_of(weighed["week"].to_numpy()))[["week_start", "crop", "observed_kg"]]
-    supply = supply.merge(weighed, "left", on=["week_start", "crop"])
-    # A week is only known to have been empty once the records have passed its end.
-    over = supply["week_start"] + pd.Timedelta(days=6) <= hindsight.cycles["last_operation"].max()
-    supply = supply.assign(observed_kg=supply["observed_kg"].fillna(0).round().where(over))
-    forecasts = forecasts.assign(**{name: values.reindex(forecasts.index) for name, values in outcomes.items()})
-    return forecasts[["as_of", *forecasts.columns.drop("as_of")]], supply[["as_of", *supply.columns.drop("as_of")]]
+    return dates
 
 
 def _replay(
     workspace: Workspace, records: Records, dates: pd.DatetimeIndex, choice: ModelChoice, job: Job
 ) -> Iterator[Outlook]:
-    typed = records.crops.set_index("crop")["expected_yield_kg_ha"]
+    """The outlook of each date in turn."""
     models: dict[str, CropModel] = {}
-    learnt_from: dict[str, int] = {}
+    cycles_learnt_from: dict[str, int] = {}
     for index, as_of in enumerate(dates):
-        stage, known = job.step(index, len(dates)), known_on(records, as_of)
-        stage.report(0, _("Replaying {date}", date=as_of.date()))
+        step = job.step(index, len(dates))
+        step.report(0, _("Replaying {date}", date=as_of.date()))
+        known = known_on(records, as_of)
         for crop in known.open_cycles["crop"].unique():
-            count = len(known.finished(crop))
-            if crop not in models or not count or count > learnt_from[crop] * (1 + RETRAIN_GROWTH):
-                history = CropHistory.of(known, crop)
-                # These models are not stored, or a replay would push the current ones out of the workspace.
-                rows = history.examples
-                recipe = choice.recipe(crop)
-                trained = rows and (stored_model(workspace, recipe, rows) or train(recipe, rows, choice.device, stage))
-                models[crop], learnt_from[crop] = CropModel(history, trained, typed[crop]), count
-        yield make_outlook(known, dict(models), stage)
+            finished_count = len(known.finished(crop))
+            has_grown = finished_count > cycles_learnt_from.get(crop, 0) * (1 + RETRAIN_GROWTH)
+            # With no history there is nothing to train, but the phases follow the growing cycles.
+            if has_grown or finished_count == 0:
+                models[crop] = _model_without_storing(workspace, known, crop, choice, step)
+                cycles_learnt_from[crop] = finished_count
+        yield make_outlook(known, dict(models), step)
+
+
+def _model_without_storing(workspace: Workspace, known: Known, crop: str, choice: ModelChoice, job: Job) -> CropModel:
+    """The crop's model. One that has to be trained is not stored, or it would push the current ones out."""
+    history = CropHistory.of(known, crop)
+    trained = None
+    if history.examples is not None:
+        recipe = choice.recipe(crop)
+        trained = stored_model(workspace, recipe, history.examples)
+        if trained is None:
+            trained = train(recipe, history.examples, choice.device, job)
+    typed_yield_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"][crop]
+    return CropModel(history, trained, typed_yield_kg_ha)
+
+
+def _with_observed_harvests(forecasts: pd.DataFrame, hindsight: Known) -> pd.DataFrame:
+    cycles = hindsight.cycles
+    yield_kg_ha = cycles["yield_kg_ha"].where(cycles["outcome"] != "abandoned")
+    return forecasts.assign(
+        observed_yield_kg_ha=yield_kg_ha.reindex(forecasts.index),
+        observed_harvest_date=cycles["harvest"].reindex(forecasts.index),
+    )
+
+
+def _with_observed_supply(supply: pd.DataFrame, hindsight: Known) -> pd.DataFrame:
+    delivered = deliveries(hindsight)
+    delivered = delivered.assign(week_start=dates_of(delivered["week"].to_numpy()))
+    supply = supply.merge(delivered[["week_start", "crop", "observed_kg"]], how="left", on=["week_start", "crop"])
+    # A week is only known to have been empty once the records have passed its end.
+    sundays = supply["week_start"] + pd.Timedelta(days=6)
+    is_over = sundays <= hindsight.cycles["last_operation"].max()
+    return supply.assign(observed_kg=supply["observed_kg"].fillna(0).round().where(is_over))
+
+
+def _as_of_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table[["as_of", *table.columns.drop("as_of")]]

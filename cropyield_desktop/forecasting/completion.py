@@ -1,4 +1,4 @@
-"""Completing seasons that have not ended: each open cycle as it may turn out, in every draw of the weather."""
+"""Completing the seasons of growing crops: each open cycle as it may turn out, in every draw of the weather."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,168 +7,163 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropModel
+from cropyield_desktop.forecasting.pace import Pace
+from cropyield_desktop.forecasting.progress import LONGEST_SEASON_FACTOR, Progress, expected_bounds
+from cropyield_desktop.forecasting.thermal_time import ThermalClock
 from cropyield_desktop.records.days import day_number, day_numbers
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.records.phases import recorded_days, with_estimates
 from cropyield_desktop.samples.cycles import Seasons, measured_seasons
 from cropyield_desktop.training.ranges import even_draws
-from cropyield_desktop.weather.daily import daily_weather
+from cropyield_desktop.weather.daily import DailyWeather, daily_weather
 from cropyield_desktop.weather.draws import DRAWS, WeatherChange, drawn_weather
 
-# A plan or a crop is given this long past its date before it is flagged and left out of the supply.
-GRACE_DAYS = 14
-_STATIONS_AT_ONCE = 12
+# The other stages have no future to draw: they are cut, or nobody knows what became of them.
+_DRAWN_STAGES = ("growing", "planned")
+# Batches bound the memory, whatever the number of stations and however far ahead the plans run. Sizes by judgement.
+_STATIONS_PER_BATCH = 12
+_SOWING_DAYS_PER_BATCH = 365
+# A month's weather to spare after the longest season, which matters most to a quick crop.
+_SPARE_DAYS = 30
+# By noon of the as-of date: its operations may or may not have been written down yet.
+_PART_OF_TODAY_PASSED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Progress:
-    """How far the open cycles of one crop have come."""
+class _Draws:
+    """The weather of some cycles' stations. A series is one station's weather in one draw."""
 
-    cycles: pd.DataFrame
-    """Their facts, and `stage`: planned, unsown, growing, overdue or cut."""
-    days: np.ndarray
-    """Cycle × boundary: the days that are settled, by record, estimate or plan. NaN for the rest."""
-    skipped: np.ndarray
-    """Cycle × boundary: which of those days stand in for an operation that was not recorded."""
-    repeated: np.ndarray
-
-    def take(self, rows: np.ndarray) -> "Progress":
-        return Progress(self.cycles.iloc[rows], self.days[rows], self.skipped[rows], self.repeated[rows])
-
-
-def progress_of(known: Known, cycles: pd.DataFrame, model: CropModel) -> Progress:
-    calendar, today = model.history.calendar, day_number(known.as_of)
-    recorded = recorded_days(known, cycles, calendar)
-    days = with_estimates(recorded, calendar)
-    plan, planned_harvest, last_seen = day_numbers(cycles[["planned_sowing", "planned_harvest", "last_operation"]]).T
-    unstarted = np.isnan(days[:, 0]) & np.isnan(last_seen)
-    # A harvest that is planned on its own speaks of a crop that is in the ground by its usual time.
-    intended = np.where(np.isnan(plan), planned_harvest - np.round(calendar.usual_days), plan)
-    unstarted &= ~(np.isnan(plan) & (intended <= today))
-    forgotten = unstarted & (intended < today - GRACE_DAYS)
-    # A cycle with work on record but no sowing is taken to have begun as planned, or half a season before.
-    begun = np.fmin(np.where(np.isnan(intended), last_seen - np.round(calendar.usual_days / 2), intended), last_seen)
-    start = np.where(unstarted, np.where(forgotten, intended, np.maximum(intended, today + 1)), begun)
-    days[:, 0] = np.where(np.isnan(days[:, 0]), start, days[:, 0])
-    skipped = np.isnan(recorded) & ~np.isnan(days) & ~unstarted[:, None]
-    stage = np.select([~np.isnan(days[:, -1]), forgotten, unstarted], ["cut", "unsown", "planned"], "growing")
-    done = known.records.operations
-    twice = done[done["cycle"].isin(cycles["cycle"])].loc[lambda rows: rows.duplicated(["cycle", "operation"])]
-    repeated = np.column_stack(
-        [cycles["cycle"].isin(twice["cycle"][twice["operation"] == name]) for name in calendar.operations]
-    )
-    progress = Progress(cycles.assign(stage=stage), days, skipped, repeated)
-    attended = np.fmax(planned_harvest, last_seen) >= today - GRACE_DAYS
-    late = (stage == "growing") & ~attended
-    if late.any():
-        late[late] = _is_overdue(known, progress.take(late), model)
-    return replace(progress, cycles=cycles.assign(stage=np.where(late, "overdue", stage)))
+    daily: np.ndarray
+    """Series × day × variable."""
+    sources: np.ndarray
+    """Series × day × variable."""
+    series: np.ndarray
+    """Cycle × draw: the series in which the cycle grows."""
 
 
 def completed_seasons(
     known: Known, progress: Progress, model: CropModel, change: WeatherChange | None = None
 ) -> Iterator[tuple[np.ndarray, Seasons]]:
-    """Batches of row positions with their seasons: `DRAWS` in a row for each, or one where nothing is left to draw."""
-    cycles, today = progress.cycles, day_number(known.as_of)
-    drawn = cycles["stage"].isin(["growing", "planned"]).to_numpy()
-    if len(rows := np.flatnonzero(~drawn)):
-        yield (
-            rows,
-            measured_seasons(
-                daily_weather(known), cycles.iloc[rows], _expected_bounds(known, progress.take(rows), model)
-            ),
-        )
-    stations = daily_weather(known).stations.get_indexer(cycles["station"])
-    # Batches bound the memory, whatever the number of stations and however far ahead the plans run.
-    batches = [stations // _STATIONS_AT_ONCE, np.maximum(progress.days[:, 0] - today, 0) // 365]
-    for _key, group in pd.Series(np.arange(len(cycles)))[drawn].groupby([key[drawn] for key in batches]):
-        rows = group.to_numpy()
-        yield rows, _drawn_seasons(known, progress.take(rows), stations[rows], model, change)
+    """Batches of positions in `progress`, each with those cycles' whole seasons.
+
+    A cycle has `DRAWS` seasons in a row, or a single one where nothing is left to draw. `change` alters the weather of
+    the days to come, in the drawn seasons.
+    """
+    to_draw = progress.cycles["stage"].isin(_DRAWN_STAGES).to_numpy()
+    if not to_draw.all():
+        rows = np.flatnonzero(~to_draw)
+        yield rows, _undrawn_seasons(known, progress.take(rows), model)
+    for rows in _batches(known, progress, np.flatnonzero(to_draw)):
+        yield rows, _drawn_seasons(known, progress.take(rows), model, change)
 
 
-def _drawn_seasons(
-    known: Known, progress: Progress, stations: np.ndarray, model: CropModel, change: WeatherChange | None
-) -> Seasons:
-    weather, today, settled = daily_weather(known), day_number(known.as_of), progress.days
-    plan = day_numbers(progress.cycles["planned_harvest"])
-    last_day = np.nanmax([max(today, settled[:, 0].max()) + 2 * model.history.calendar.usual_days + 30, *plan])
-    days = np.arange(min(today, settled[:, 0].min()), last_day + 1, dtype=int)
-    used, places = np.unique(stations, return_inverse=True)
-    drawn, sources = zip(*(drawn_weather(weather, station, days) for station in used), strict=True)
-    daily, series = np.concatenate(drawn), places[:, None] * DRAWS + np.arange(DRAWS)
+def _undrawn_seasons(known: Known, progress: Progress, model: CropModel) -> Seasons:
+    """One season for each cycle, on its recorded or expected days, in the weather as it was."""
+    return measured_seasons(daily_weather(known), progress.cycles, expected_bounds(known, progress, model))
+
+
+def _batches(known: Known, progress: Progress, rows: np.ndarray) -> list[np.ndarray]:
+    """The positions `rows`, in groups of few stations whose sowings are near in time."""
+    stations = daily_weather(known).stations.get_indexer(progress.cycles["station"])[rows]
+    days_to_sowing = np.maximum(progress.settled_days[rows, 0] - day_number(known.as_of), 0)
+    groups = pd.Series(rows).groupby([stations // _STATIONS_PER_BATCH, days_to_sowing // _SOWING_DAYS_PER_BATCH])
+    return [group.to_numpy() for _key, group in groups]
+
+
+def _drawn_seasons(known: Known, progress: Progress, model: CropModel, change: WeatherChange | None) -> Seasons:
+    """`DRAWS` seasons in a row for each cycle: the weather is drawn first, and the operations follow from it."""
+    weather = daily_weather(known)
+    today = day_number(known.as_of)
+
+    days = _days_to_cover(progress, model.history.calendar.usual_days, today)
+    draws = _draw_weather(weather, progress.cycles["station"], days)
     if change:
-        daily = change.applied(daily, weather.variables, days > today)
-    clock = _Clock(model.pace.rates(daily, weather.variables), int(days[0]))
-    bounds = np.repeat(settled[:, None], DRAWS, axis=1)
-    for last, rows in _by_last_operation(settled):
-        reached = clock.read(series[rows, :, None], bounds[rows, :, : last + 1])
-        waited = (clock.read(series[rows], np.array(today + 0.5)) - reached[..., -1]).mean(axis=1)
-        cycles = progress.cycles.iloc[rows]
-        chances = even_draws(cycles["cycle"], DRAWS, "pace")
-        remaining = model.pace.remaining(
-            cycles, settled[rows, 0], (reached - reached[..., :1]).mean(axis=1), waited, chances
-        )
-        later = clock.day_of(series[rows, :, None], reached[..., -1:] + remaining)
-        since = settled[rows, last, None, None]
-        later[..., -1:] = np.maximum(later[..., -1:], np.maximum(since, today) + 1)
-        # A planned harvest date is followed, and the operations before it keep their places in proportion.
-        planned = plan[rows, None, None]
-        stretch = np.where(planned > np.maximum(since, today), (planned - since) / (later[..., -1:] - since), 1)
-        bounds[rows, :, last + 1 :] = since + np.round((later - since) * stretch)
-    bounds = np.minimum(np.maximum.accumulate(bounds, axis=2), bounds[..., -1:]).reshape(-1, settled.shape[1])
-    repeated = progress.cycles.iloc[np.repeat(np.arange(len(settled)), DRAWS)]
+        draws = replace(draws, daily=change.applied(draws.daily, weather.variables, on_days=days > today))
+    clock = model.pace.clock(draws.daily, weather.variables, int(days[0]))
+    bounds = _draw_bounds(progress, model.pace, clock, draws.series, today)
+
+    cycle_of_season = np.repeat(np.arange(len(progress.cycles)), DRAWS)
     return Seasons(
-        repeated,
-        bounds.astype(int),
-        series.ravel(),
-        daily,
-        np.repeat(sources, DRAWS, axis=0),
-        int(days[0]),
-        weather.variables,
+        cycles=progress.cycles.iloc[cycle_of_season],
+        bounds=bounds.reshape(len(cycle_of_season), -1).astype(int),
+        series=draws.series.ravel(),
+        daily=draws.daily,
+        sources=draws.sources,
+        first_day=int(days[0]),
+        variables=weather.variables,
     )
 
 
-def _expected_bounds(known: Known, progress: Progress, model: CropModel) -> np.ndarray:
-    """The boundaries that were to be expected, whether or not those days have passed."""
-    bounds = progress.days.copy()
-    if not np.isnan(bounds).any():
-        return bounds
-    reach = np.column_stack([bounds[:, 0], np.fmax.reduce(bounds, axis=1) + 2 * model.history.calendar.usual_days])
-    seasons = measured_seasons(daily_weather(known), progress.cycles, reach)
-    clock = _Clock(model.pace.rates(seasons.daily, seasons.variables), seasons.first_day)
-    for last, rows in _by_last_operation(progress.days):
-        series = seasons.series[rows, None]
-        reached = clock.read(series, bounds[rows, : last + 1])
-        expected = model.pace.stages[last].expected(
-            progress.cycles.iloc[rows], bounds[rows, 0], reached - reached[:, :1]
-        )
-        bounds[rows, last + 1 :] = clock.day_of(series, reached[:, -1:] + expected)
-    return np.maximum.accumulate(bounds, axis=1)
+def _days_to_cover(progress: Progress, usual_days: float, today: int) -> np.ndarray:
+    """The day numbers from the first sowing, or today, to the last day on which any of the cycles could be cut."""
+    sown = progress.settled_days[:, 0]
+    latest_harvest = max(today, sown.max()) + LONGEST_SEASON_FACTOR * usual_days + _SPARE_DAYS
+    last_day = np.nanmax([latest_harvest, *day_numbers(progress.cycles["planned_harvest"])])
+    return np.arange(min(today, sown.min()), last_day + 1, dtype=int)
 
 
-def _is_overdue(known: Known, progress: Progress, model: CropModel) -> np.ndarray:
-    bounds = _expected_bounds(known, progress, model)
-    allowance_days = np.maximum(GRACE_DAYS, 0.4 * (bounds[:, -1] - bounds[:, 0]))
-    return day_number(known.as_of) > bounds[:, -1] + allowance_days
+def _draw_weather(weather: DailyWeather, station_names: pd.Series, days: np.ndarray) -> _Draws:
+    """`DRAWS` series for each station that is named. Cycles at one station share them."""
+    stations, station_of_cycle = np.unique(weather.stations.get_indexer(station_names), return_inverse=True)
+    daily = []
+    sources = []
+    for station in stations:
+        daily_of_station, sources_of_station = drawn_weather(weather, station, days)
+        daily.append(daily_of_station)
+        sources.append(sources_of_station)
+    return _Draws(
+        daily=np.concatenate(daily),
+        sources=np.repeat(sources, DRAWS, axis=0),
+        series=station_of_cycle[:, None] * DRAWS + np.arange(DRAWS),
+    )
 
 
-def _by_last_operation(days: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    last = (~np.isnan(days)).sum(axis=1) - 1
-    for boundary in np.unique(last[last < days.shape[1] - 1]):
-        yield int(boundary), np.flatnonzero(last == boundary)
+def _draw_bounds(progress: Progress, pace: Pace, clock: ThermalClock, series: np.ndarray, today: int) -> np.ndarray:
+    """Cycle × draw × boundary: the settled days, followed by drawn ones."""
+    bounds = np.repeat(progress.settled_days[:, None], DRAWS, axis=1)
+    for latest, rows in progress.by_latest_boundary():
+        cycles = progress.cycles.iloc[rows]
+        settled_days = progress.settled_days[rows, : latest + 1]
+        remaining_days = _draw_remaining_days(cycles, settled_days, pace, clock, series[rows], today)
+        bounds[rows, :, latest + 1 :] = _follow_planned_harvest(cycles, settled_days, remaining_days, today)
+    return _in_order(bounds)
 
 
-class _Clock:
-    """Thermal time along several series of days, and its inverse."""
+def _draw_remaining_days(
+    cycles: pd.DataFrame, settled_days: np.ndarray, pace: Pace, clock: ThermalClock, series: np.ndarray, today: int
+) -> np.ndarray:
+    """Cycle × draw × later boundary: the days of the remaining operations, by the thermal time of each draw.
 
-    def __init__(self, rates: np.ndarray, first_day: int) -> None:
-        # One running total through all series in turn rises throughout, so one interpolation serves them all.
-        self._times, self._first_day, self._days = np.append(0, rates.cumsum()), first_day, rates.shape[1]
-        self._places = np.arange(len(self._times), dtype=float)
+    `settled_days` is cycle × boundary, up to the latest settled one. `series` is cycle × draw.
+    """
+    # Cycle × draw × settled boundary. The draws differ here only by the gaps in the past weather.
+    times = clock.time_at(series[..., None], settled_days[:, None])
+    time_now = clock.time_at(series, today + _PART_OF_TODAY_PASSED)
+    latest = settled_days.shape[1] - 1
+    to_go = pace.time_to_go[latest].drawn(
+        cycles,
+        sown=settled_days[:, 0],
+        so_far=(times - times[..., :1]).mean(axis=1),
+        waited=(time_now - times[..., -1]).mean(axis=1),
+        chances=even_draws(cycles["cycle"], DRAWS, "pace"),
+    )
+    days = clock.day_at(series[..., None], times[..., -1:] + to_go)
+    earliest_harvest = np.maximum(settled_days[:, -1:], today) + 1
+    days[..., -1] = np.maximum(days[..., -1], earliest_harvest)
+    return days
 
-    def read(self, series: np.ndarray, days: np.ndarray) -> np.ndarray:
-        return np.interp(series * self._days + days - self._first_day, self._places, self._times)
 
-    def day_of(self, series: np.ndarray, times: np.ndarray) -> np.ndarray:
-        places = np.round(np.interp(times, self._times, self._places)) - series * self._days
-        return self._first_day + places.clip(0, self._days - 1)
+def _follow_planned_harvest(
+    cycles: pd.DataFrame, settled_days: np.ndarray, remaining_days: np.ndarray, today: int
+) -> np.ndarray:
+    """`remaining_days`, stretched to end on the planned harvest where one lies ahead. The rest keep in proportion."""
+    latest_day = settled_days[:, -1, None, None]
+    planned_harvest = day_numbers(cycles["planned_harvest"])[:, None, None]
+    days_after_latest = remaining_days - latest_day
+    lies_ahead = planned_harvest > np.maximum(latest_day, today)
+    stretch = np.where(lies_ahead, (planned_harvest - latest_day) / days_after_latest[..., -1:], 1)
+    return latest_day + np.round(days_after_latest * stretch)
+
+
+def _in_order(bounds: np.ndarray) -> np.ndarray:
+    """Cycle × draw × boundary, with no boundary before the one ahead of it, and none after the harvest."""
+    return np.minimum(np.maximum.accumulate(bounds, axis=2), bounds[..., -1:])

@@ -20,43 +20,55 @@ from cropyield_desktop.training.validation import ValidatedModel
 
 @dataclass(frozen=True, eq=False)
 class CropHistory:
+    """What there is to learn a crop from."""
+
     crop: str
     calendar: PhaseCalendar
     past: Seasons | None
+    """The seasons of its finished cycles. None if there is none."""
     examples: Examples | None
+    """The same seasons as model input, with their yields."""
 
     @classmethod
     def of(cls, known: Known, crop: str) -> "CropHistory":
+        """The crop's history as it was known."""
         calendar = crop_calendar(known, crop)
         past = finished_seasons(known, crop, calendar)
         if past is None:
-            return cls(crop, calendar, None, None)
+            return cls(crop, calendar, past=None, examples=None)
         # Attributes of cycles not yet finished must not decide what counts as a number, or which columns exist.
         attributes = known.attributes.loc[past.cycles.index].dropna(axis="columns", how="all")
-        return cls(
-            crop, calendar, past, Examples(cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy())
-        )
+        examples = Examples(cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy())
+        return cls(crop, calendar, past=past, examples=examples)
 
 
 @dataclass(frozen=True, eq=False)
 class CropModel:
+    """All that it takes to forecast a crop's yields and dates, with their ranges."""
+
     history: CropHistory
     trained: ValidatedModel | None
+    """The model of its yields. None if it has no history."""
     typed_yield_kg_ha: float
-    """What the user expects of a crop that has no history."""
+    """What the user expects of a crop that has no history. NaN if nothing was typed."""
 
     @cached_property
     def pace(self) -> Pace:
+        """When its operations come. It is learnt when first needed, and not stored."""
         return Pace.learn(self.history.past, self.history.calendar)
 
     @cached_property
     def errors(self) -> ErrorSpread:
-        return ErrorSpread.learn(self.trained.validation) if self.trained else ErrorSpread.unknown()
+        """How wrong its yields tend to be."""
+        if self.trained is None:
+            return ErrorSpread.unknown()
+        return ErrorSpread.learn(self.trained.validation)
 
     def predict(self, samples: Samples, job: Job) -> np.ndarray:
-        return (
-            self.trained.fitted.predict(samples, job) if self.trained else np.full(len(samples), self.typed_yield_kg_ha)
-        )
+        """Each sample's yield in kg/ha, which is the typed one for a crop with no history."""
+        if self.trained is None:
+            return np.full(len(samples), self.typed_yield_kg_ha)
+        return self.trained.fitted.predict(samples, job)
 
 
 def crop_models(
@@ -69,13 +81,16 @@ def crop_models(
     crops: list[str] | None = None,
 ) -> dict[str, CropModel]:
     """A model for each of the crops, by default those with something to forecast. `again` ignores stored ones."""
-    crops = sorted(known.open_cycles["crop"].unique()) if crops is None else crops
-    typed = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
+    if crops is None:
+        crops = sorted(known.open_cycles["crop"].unique())
+    typed_yields_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
     models = {}
     for index, crop in enumerate(crops):
-        history, stage = CropHistory.of(known, crop), job.step(index, len(crops))
-        trained = history.examples and trained_model(
-            workspace, crop, choice.recipe(crop), history.examples, choice.device, stage, again=again
-        )
-        models[crop] = CropModel(history, trained, typed[crop])
+        history = CropHistory.of(known, crop)
+        trained = None
+        if history.examples is not None:
+            step = job.step(index, len(crops))
+            recipe = choice.recipe(crop)
+            trained = trained_model(workspace, crop, recipe, history.examples, choice.device, step, again=again)
+        models[crop] = CropModel(history, trained, typed_yields_kg_ha[crop])
     return models

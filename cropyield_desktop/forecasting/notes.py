@@ -5,85 +5,135 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.completion import Progress
 from cropyield_desktop.forecasting.crop_model import CropModel
+from cropyield_desktop.forecasting.progress import Progress
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.units import amount
-from cropyield_desktop.runtime.messages import _, listed
+from cropyield_desktop.runtime.messages import _, listed, ngettext
 from cropyield_desktop.samples.cycles import Seasons
 from cropyield_desktop.training.validation import MIN_ROWS
-from cropyield_desktop.weather.daily import WeatherSource
+from cropyield_desktop.weather.gaps import WeatherSource
 
 
-def weather_notes(seasons: Seasons, count: int, today: int) -> list[str]:
-    """For each of the `count` cycles behind these seasons, which of its days were not measured at its station."""
-    rows = slice(None, None, len(seasons.bounds) // count)
-    whole = replace(seasons, bounds=seasons.bounds[rows][:, [0, -1]], series=seasons.series[rows])
-    so_far = replace(whole, bounds=np.minimum(whole.bounds, np.maximum(today, whole.bounds[:, :1])))
-    counts = [
-        part.days_from(source).max(axis=(1, 2), initial=0).astype(int)
-        for part, source in (
-            (so_far, WeatherSource.INTERPOLATED),
-            (so_far, WeatherSource.NEARBY),
-            (so_far, WeatherSource.NORMAL),
-            (whole, WeatherSource.FORECAST),
-        )
-    ]
+def no_history_note() -> str:
+    """The note for a crop that cannot be forecast at all."""
+    return _("This crop has no history. Enter its expected yield and days to harvest under Records.")
+
+
+def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
+    """For each cycle behind these seasons, a sentence on the days that were not measured at its station, or ""."""
+    if not seasons.variables:
+        return [_("The workspace has no weather.")] * cycle_count
+    # A cycle's first draw speaks for all of them, and its phases are taken as one.
+    first_draws = slice(None, None, len(seasons.bounds) // cycle_count)
+    sowing_and_harvest = seasons.bounds[first_draws][:, [0, -1]]
+    whole = replace(seasons, bounds=sowing_and_harvest, series=seasons.series[first_draws])
+    # Days to come are always drawn, which needs no saying unless a weather forecast took their place.
+    today_or_sowing = np.maximum(today, sowing_and_harvest[:, :1])
+    so_far = replace(whole, bounds=np.minimum(sowing_and_harvest, today_or_sowing))
+
+    interpolated = _days_from(so_far, WeatherSource.INTERPOLATED)
+    nearby = _days_from(so_far, WeatherSource.NEARBY)
+    normal = _days_from(so_far, WeatherSource.NORMAL)
+    forecast = _days_from(whole, WeatherSource.FORECAST)
+    return [_filled_days_note(*days) for days in zip(interpolated, nearby, normal, forecast, strict=True)]
+
+
+def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, on_weather: np.ndarray) -> list[str]:
+    """Each cycle's whole note. `forecasts` has its figures, and `on_weather` the `weather_notes` that end it."""
+    operations = model.history.calendar.operations
+    on_history = _history_note(model)
     notes = []
-    for interpolated, nearby, normal, forecast in zip(*counts, strict=True):
-        parts = [
-            interpolated and _("{days} interpolated", days=interpolated),
-            nearby and _("{days} from a nearby station", days=nearby),
-            normal and _("{days} from earlier years", days=normal),
-            forecast and _("{days} from the weather forecast", days=forecast),
+    for row, (cycle, forecast) in enumerate(zip(progress.cycles.itertuples(), forecasts.itertuples(), strict=True)):
+        sentences = [
+            _stage_note(cycle.stage),
+            on_history,
+            _loss_note(forecast.loss_pct, forecast.model_yield_kg_ha),
+            _picked_note(cycle.weighed_kg),
+            _planned_harvest_note(cycle.stage, cycle.planned_harvest, forecast.harvest_date),
+            _estimated_note(_labels_where(progress.estimated[row], operations)),
+            _repeated_note(_labels_where(progress.repeated[row], operations)),
+            on_weather[row],
         ]
-        notes.append(_("Days of weather filled in: {parts}.", parts=listed(filter(None, parts))) if any(parts) else "")
-    return notes if seasons.variables else [_("The workspace has no weather.")] * count
-
-
-def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, of_weather: np.ndarray) -> list[str]:
-    stages = {
-        "cut": _("Cut, but not yet weighed."),
-        "overdue": _("Far past its expected harvest, so left out of the supply. Record what became of it."),
-        "unsown": _("Its planned sowing was never recorded, so it is left out of the supply."),
-    }
-    operations, notes = model.history.calendar.operations, []
-    rows = zip(
-        progress.cycles.itertuples(),
-        forecasts.itertuples(),
-        progress.skipped,
-        progress.repeated,
-        of_weather,
-        strict=True,
-    )
-    for cycle, forecast, skipped, repeated, weather in rows:
-        estimated, twice = (
-            [label(name) for name, so in zip(operations, marks, strict=False) if so] for marks in (skipped, repeated)
-        )
-        parts = [
-            stages.get(cycle.stage),
-            _basis(model),
-            forecast.loss_pct > 0
-            and _(
-                "Includes a reported loss of {loss:g}%. The model alone gives {own}.",
-                loss=forecast.loss_pct,
-                own=amount("yield_kg_ha", forecast.model_yield_kg_ha),
-            ),
-            cycle.weighed_kg > 0 and _("{weight} picked so far.", weight=amount("weighed_kg", cycle.weighed_kg)),
-            cycle.stage != "cut" and cycle.planned_harvest == forecast.harvest_date and _("Harvest date as planned."),
-            estimated and _("Date estimated for: {operations}.", operations=listed(estimated)),
-            twice and _("Recorded more than once, and the first counts: {operations}.", operations=listed(twice)),
-            weather,
-        ]
-        notes.append(" ".join(str(part) for part in parts if part))
+        notes.append(" ".join(sentence for sentence in sentences if sentence))
     return notes
 
 
-def _basis(model: CropModel) -> str | None:
+def _days_from(seasons: Seasons, source: WeatherSource) -> np.ndarray:
+    """For each season, the days from that source, of the variable that has most of them."""
+    return seasons.days_from(source).max(axis=(1, 2), initial=0).astype(int)
+
+
+def _labels_where(marked: np.ndarray, operations: tuple[str, ...]) -> list[str]:
+    return [label(name) for boundary, name in enumerate(operations) if marked[boundary]]
+
+
+# Each function below gives one sentence, or "" where there is nothing to say.
+
+
+def _filled_days_note(interpolated: int, nearby: int, normal: int, forecast: int) -> str:
+    parts = []
+    if interpolated:
+        parts.append(_("{days} interpolated", days=interpolated))
+    if nearby:
+        parts.append(_("{days} from a nearby station", days=nearby))
+    if normal:
+        parts.append(_("{days} from earlier years", days=normal))
+    if forecast:
+        parts.append(_("{days} from the weather forecast", days=forecast))
+    return _("Days of weather filled in: {parts}.", parts=listed(parts)) if parts else ""
+
+
+def _stage_note(stage: str) -> str:
+    if stage == "cut":
+        return _("Cut, but not yet weighed.")
+    if stage == "overdue":
+        return _("Far past its expected harvest, so left out of the supply. Record what became of it.")
+    if stage == "unsown":
+        return _("Its planned sowing was never recorded, so it is left out of the supply.")
+    return ""
+
+
+def _history_note(model: CropModel) -> str:
     if model.trained is None and np.isnan(model.typed_yield_kg_ha):
-        return _("This crop has no history. Enter its expected yield and days to harvest under Records.")
+        return no_history_note()
     if model.trained is None:
         return _("This crop has no history, so the figures are those typed for it.")
     if model.trained.row_count < MIN_ROWS:
-        return _("Only {count} past harvests, so this is their average.", count=model.trained.row_count)
-    return None
+        return ngettext(
+            "Only {count} past harvest, so this is its yield.",
+            "Only {count} past harvests, so this is their average.",
+            model.trained.row_count,
+        )
+    return ""
+
+
+def _loss_note(loss_pct: float, model_yield_kg_ha: float) -> str:
+    if loss_pct > 0:
+        own = amount("yield_kg_ha", model_yield_kg_ha)
+        return _("Includes a reported loss of {loss:g}%. The model alone gives {own}.", loss=loss_pct, own=own)
+    return ""
+
+
+def _picked_note(weighed_kg: float) -> str:
+    if weighed_kg > 0:
+        return _("{weight} picked so far.", weight=amount("weighed_kg", weighed_kg))
+    return ""
+
+
+def _planned_harvest_note(stage: str, planned_harvest: pd.Timestamp, harvest_date: pd.Timestamp) -> str:
+    if stage != "cut" and planned_harvest == harvest_date:
+        return _("Harvest date as planned.")
+    return ""
+
+
+def _estimated_note(operations: list[str]) -> str:
+    if operations:
+        return _("Date estimated for: {operations}.", operations=listed(operations))
+    return ""
+
+
+def _repeated_note(operations: list[str]) -> str:
+    if operations:
+        return _("Recorded more than once, and the first counts: {operations}.", operations=listed(operations))
+    return ""

@@ -1,36 +1,65 @@
-"""The paper's three measures of error."""
+"""The first paper's three measures of error, and models ranked by them."""
 
 import numpy as np
 import pandas as pd
 
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL
+from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.training.validation import ValidatedModel
+
+RANKING_COLUMNS: Columns = {
+    "crop": "The crop's name",
+    "model": "The model's name",
+    "rmse": "Root mean squared error, in kg/ha",
+    "mape": "Mean absolute error, in percent of the observed yield",
+    "r2": "The share of the yields' variance that the model accounts for",
+    "validated_rows": "How many yields were predicted from earlier ones",
+    "zeros_left_out_of_mape": "How many of those yields were zero",
+}
+# Enough to tell models apart.
+_DECIMALS = {"rmse": 1, "mape": 2, "r2": 3}
 
 
 def scores(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    """RMSE in kg/ha, MAPE in percent and R². MAPE leaves out yields of zero, for which it has no meaning."""
-    errors, grown = np.asarray(predicted - observed), np.asarray(observed > 0)
+    """`rmse` in kg/ha, `mape` in percent and `r2`, each NaN where it has no meaning. MAPE leaves out yields of zero."""
+    errors = np.asarray(predicted - observed)
+    result = {"rmse": np.nan, "mape": np.nan, "r2": np.nan}
     if not len(errors):
-        return {"rmse": np.nan, "mape": np.nan, "r2": np.nan}
+        return result
+    mean_square = np.mean(errors**2)
+    result["rmse"] = float(np.sqrt(mean_square))
+    above_zero = np.asarray(observed > 0)
+    if above_zero.any():
+        result["mape"] = float(100 * np.mean(np.abs(errors[above_zero]) / observed[above_zero]))
     variance = float(np.var(observed))
-    return {
-        "rmse": float(np.sqrt(np.mean(errors**2))),
-        "mape": float(100 * np.mean(np.abs(errors[grown]) / observed[grown])) if grown.any() else np.nan,
-        "r2": float(1 - np.mean(errors**2) / variance) if variance else np.nan,
-    }
+    if variance:
+        result["r2"] = float(1 - mean_square / variance)
+    return result
 
 
 def ranking(models: list[ValidatedModel]) -> pd.DataFrame:
-    """For each crop, the validation scores of models that were trained on the same rows and of the baseline."""
+    """For each crop, the validation scores of the models and of the baseline, best first, with `RANKING_COLUMNS`.
+
+    A crop's models must have been trained on the same examples.
+    """
+    # By crop and model, because every model brings the same baseline along.
     rows = {}
     for trained in models:
-        for crop, part in trained.validation.groupby("crop"):
-            for name, column in ((trained.fitted.recipe.model.name, "predicted"), (BASELINE_MODEL, "baseline")):
-                counts = {"validated_rows": len(part), "zeros_left_out_of_mape": int((part["observed"] == 0).sum())}
-                rows[crop, name] = {"crop": crop, "model": name, **scores(part["observed"], part[column]), **counts}
-    columns = ["crop", "model", "rmse", "mape", "r2", "validated_rows", "zeros_left_out_of_mape"]
-    return (
-        pd.DataFrame(rows.values(), columns=columns)
-        .sort_values(["crop", "rmse"])
-        .round({"rmse": 1, "mape": 2, "r2": 3})
-    )
+        name = trained.fitted.recipe.model.name
+        for crop, validation in trained.validation.groupby("crop"):
+            rows[crop, name] = _ranking_row(crop, name, validation["observed"], validation["predicted"])
+            rows[crop, BASELINE_MODEL] = _ranking_row(
+                crop, BASELINE_MODEL, validation["observed"], validation["baseline"]
+            )
+    table = pd.DataFrame(rows.values(), columns=list(RANKING_COLUMNS))
+    return table.sort_values(["crop", "rmse"]).round(_DECIMALS)
+
+
+def _ranking_row(crop: str, model: str, observed: pd.Series, predicted: pd.Series) -> dict[str, object]:
+    return {
+        "crop": crop,
+        "model": model,
+        **scores(observed, predicted),
+        "validated_rows": len(observed),
+        "zeros_left_out_of_mape": int((observed == 0).sum()),
+    }
