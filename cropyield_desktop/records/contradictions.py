@@ -15,95 +15,125 @@ from cropyield_desktop.records.tables import (
 )
 from cropyield_desktop.runtime.messages import _
 
+# Three years. A judgement: a longer cycle is more likely a mistyped year than a crop.
 MAX_CYCLE_DAYS = 1100
+# A stated yield may differ from its weights by this share, since people round both.
+_YIELD_ROUNDING_SHARE = 0.01
 
 
 def faults_between_rows(tables: dict[str, pd.DataFrame], stored: Records) -> list[Fault]:
-    """`tables` holds each table as it would be after the change."""
-    contracts = tables["contracts"]
-    ended = contracts["until"] < contracts["week_start"]
+    """The faults of the incoming rows. `tables` holds each table of `TABLES` as it would be after the change."""
     return [
         *_unknown_names(tables),
         *_dates_out_of_order(tables["operations"], tables["cycles"]),
         *_yields_against_weights(tables["operations"], tables["cycles"], stored.cycles),
-        *_blame(contracts[ended], "until", _("is before week_start")),
+        *_contracts_ending_before_they_start(tables["contracts"]),
     ]
 
 
+def _incoming(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that the change brings or alters."""
+    return rows[rows[ORIGIN].notna()] if ORIGIN in rows else rows[:0]
+
+
 def _blame(rows: pd.DataFrame, column: str, reason: str) -> list[Fault]:
-    return faults_in(rows.dropna(subset=ORIGIN).astype({ORIGIN: "int64"}), column, reason) if ORIGIN in rows else []
+    """A fault for each of these rows that is incoming."""
+    if ORIGIN not in rows:
+        return []
+    return faults_in(_incoming(rows).astype({ORIGIN: "int64"}), column, reason)
 
 
 def _unknown_names(tables: dict[str, pd.DataFrame]) -> list[Fault]:
     faults = []
-    for name, rows in tables.items():
-        rows = rows[rows[ORIGIN].notna()] if ORIGIN in rows else rows[:0]
-        for column in TABLES[name].columns:
-            if column.refers_to and column.refers_to not in CREATED_ON_MENTION:
-                unknown = rows[column.name].notna() & ~rows[column.name].isin(tables[column.refers_to][column.name])
-                reason = _("is not in the workspace or in a {table} table", table=column.refers_to)
-                faults += _blame(rows[unknown], column.name, reason)
+    for table_name, all_rows in tables.items():
+        rows = _incoming(all_rows)
+        for column in TABLES[table_name].columns:
+            if not column.refers_to or column.refers_to in CREATED_ON_MENTION:
+                continue
+            names = rows[column.name]
+            unknown = names.notna() & ~names.isin(tables[column.refers_to][column.name])
+            reason = _("is not in the workspace or in a {table} table", table=column.refers_to)
+            faults += _blame(rows[unknown], column.name, reason)
     return faults
 
 
-def _yields_against_weights(operations: pd.DataFrame, cycles: pd.DataFrame, stored: pd.DataFrame) -> list[Fault]:
+def _contracts_ending_before_they_start(contracts: pd.DataFrame) -> list[Fault]:
+    return _blame(contracts[contracts["until"] < contracts["week_start"]], "until", _("is before week_start"))
+
+
+def _yields_against_weights(operations: pd.DataFrame, cycles: pd.DataFrame, stored_cycles: pd.DataFrame) -> list[Fault]:
     """Complete weights decide a cycle's yield, so a new yield that contradicts the stored weights would be lost."""
     if ORIGIN not in cycles:
         return []
+    weighed_kg_ha = cycles["cycle"].map(_settled_weights_kg(operations)) / cycles["area_ha"]
+    stored_kg_ha = cycles["cycle"].map(stored_cycles.set_index("cycle")["yield_kg_ha"])
+    new_kg_ha = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] != stored_kg_ha)
+    contradicts = (new_kg_ha - weighed_kg_ha).abs() > _YIELD_ROUNDING_SHARE * weighed_kg_ha
+    reason = _("contradicts the weights recorded for this cycle. Correct those instead")
+    return _blame(cycles[contradicts], "yield_kg_ha", reason)
+
+
+def _settled_weights_kg(operations: pd.DataFrame) -> pd.Series:
+    """By name, the weight of each harvested cycle whose cuts are all weighed and all left alone by the change."""
     cuts = operations[operations["operation"].isin(CUTS)]
-    unsettled = cuts["quantity_kg"].isna() | (cuts[ORIGIN].notna() if ORIGIN in cuts else False)
-    cuts = cuts[
-        ~cuts["cycle"].isin(cuts["cycle"][unsettled]) & cuts["cycle"].isin(cuts["cycle"][cuts["operation"] == HARVEST])
-    ]
-    weighed = cycles["cycle"].map(cuts.groupby("cycle")["quantity_kg"].sum()) / cycles["area_ha"]
-    before = cycles["cycle"].map(stored.set_index("cycle")["yield_kg_ha"])
-    stated = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] != before)
-    return _blame(
-        cycles[(stated - weighed).abs() > 0.01 * weighed],
-        "yield_kg_ha",
-        _("contradicts the weights recorded for this cycle. Correct those instead"),
-    )
+    unsettled = cuts["quantity_kg"].isna()
+    if ORIGIN in cuts:
+        unsettled |= cuts[ORIGIN].notna()
+    of_unsettled_cycle = cuts["cycle"].isin(cuts["cycle"][unsettled])
+    of_harvested_cycle = cuts["cycle"].isin(cuts["cycle"][cuts["operation"] == HARVEST])
+    return cuts[of_harvested_cycle & ~of_unsettled_cycle].groupby("cycle")["quantity_kg"].sum()
 
 
 def _dates_out_of_order(operations: pd.DataFrame, cycles: pd.DataFrame) -> list[Fault]:
-    touched = [rows["cycle"][rows[ORIGIN].notna()] for rows in (operations, cycles) if ORIGIN in rows]
-    if not touched:
+    touched_cycles = [_incoming(rows)["cycle"] for rows in (operations, cycles) if ORIGIN in rows]
+    if not touched_cycles:
         return []
-    operations = operations[operations["cycle"].isin(pd.concat(touched).unique())]
+    operations = operations[operations["cycle"].isin(pd.concat(touched_cycles).unique())]
+    return [*_operations_out_of_order(operations), *_weighed_before_harvest(operations, cycles)]
 
-    def date_of(*names: str) -> pd.Series:
-        return (
-            operations["date"].where(operations["operation"].isin(names)).groupby(operations["cycle"]).transform("min")
-        )
 
-    def among(*names: str) -> pd.Series:
-        return operations["operation"].isin(names)
+def _operations_out_of_order(operations: pd.DataFrame) -> list[Fault]:
+    faults_by_cycle: dict[object, list[Fault]] = {}
+    for breaks_rule, reason in _order_rules(operations):
+        for cycle, rows in operations[breaks_rule].groupby("cycle"):
+            # Of two rows that contradict each other, blaming one is enough.
+            if not faults_by_cycle.get(cycle):
+                faults_by_cycle[cycle] = _blame(rows, "date", reason)
+    return [fault for faults in faults_by_cycle.values() for fault in faults]
 
-    date, start, harvest = operations["date"], date_of(*STARTS), date_of(HARVEST)
-    too_long = harvest - start > pd.Timedelta(days=MAX_CYCLE_DAYS)
-    rules = [
+
+def _order_rules(operations: pd.DataFrame) -> list[tuple[pd.Series, str]]:
+    """For each rule on the order of a cycle's operations, which rows break it, and the reason to give."""
+    date = operations["date"]
+    is_start = operations["operation"].isin(STARTS)
+    is_cut = operations["operation"].isin(CUTS)
+    is_harvest = operations["operation"] == HARVEST
+    is_planned_sowing = operations["operation"] == PLANNED_SOWING
+    is_planned_harvest = operations["operation"] == PLANNED_HARVEST
+
+    def first_in_cycle(chosen: pd.Series) -> pd.Series:
+        return date.where(chosen).groupby(operations["cycle"]).transform("min")
+
+    sown = first_in_cycle(is_start)
+    harvested = first_in_cycle(is_harvest)
+    last_cut = date.where(is_cut).groupby(operations["cycle"]).transform("max")
+    repeated = operations.duplicated(["cycle", "operation"], keep=False)
+    too_long = harvested - sown > pd.Timedelta(days=MAX_CYCLE_DAYS)
+    return [
+        (is_harvest & repeated, _("is a second harvest. Record earlier cuts as pickings")),
+        (is_cut & (date < sown), _("is a harvest before the cycle was sown")),
+        (is_start & (date > first_in_cycle(is_cut)), _("is a sowing after the cycle was harvested")),
+        (is_cut & (date > harvested), _("is a cut after the harvest that ended the cycle")),
+        (is_harvest & (date < last_cut), _("is a harvest before the cycle's last picking")),
         (
-            among(HARVEST) & operations.duplicated(["cycle", "operation"], keep=False),
-            _("is a second harvest. Record earlier cuts as pickings"),
-        ),
-        (among(*CUTS) & (date < start), _("is a harvest before the cycle was sown")),
-        (among(*STARTS) & (date > date_of(*CUTS)), _("is a sowing after the cycle was harvested")),
-        (among(*CUTS) & (date > harvest), _("is a cut after the harvest that ended the cycle")),
-        (
-            among(HARVEST) & (date < date.where(among(*CUTS)).groupby(operations["cycle"]).transform("max")),
-            _("is a harvest before the cycle's last picking"),
-        ),
-        (
-            among(PLANNED_HARVEST) & (date < date_of(PLANNED_SOWING)) & start.isna(),
+            is_planned_harvest & (date < first_in_cycle(is_planned_sowing)) & sown.isna(),
             _("is a planned harvest before the planned sowing"),
         ),
-        (among(HARVEST, *STARTS) & too_long, _("makes the cycle longer than {days} days", days=MAX_CYCLE_DAYS)),
+        ((is_harvest | is_start) & too_long, _("makes the cycle longer than {days} days", days=MAX_CYCLE_DAYS)),
     ]
-    faults: dict[object, list[Fault]] = {}
-    for wrong, reason in rules:
-        # Of two rows that contradict each other, blaming one is enough.
-        for cycle, rows in operations[wrong].groupby("cycle"):
-            faults[cycle] = faults.get(cycle) or _blame(rows, "date", reason)
-    harvests = harvest.groupby(operations["cycle"]).first().reindex(cycles["cycle"]).to_numpy()
-    early = _blame(cycles[cycles["weighed_on"] < harvests], "weighed_on", _("is before the harvest"))
-    return [fault for found in faults.values() for fault in found] + early
+
+
+def _weighed_before_harvest(operations: pd.DataFrame, cycles: pd.DataFrame) -> list[Fault]:
+    harvests = operations[operations["operation"] == HARVEST]
+    harvested = harvests.groupby("cycle")["date"].min().reindex(cycles["cycle"]).to_numpy()
+    return _blame(cycles[cycles["weighed_on"] < harvested], "weighed_on", _("is before the harvest"))

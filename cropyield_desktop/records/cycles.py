@@ -1,66 +1,124 @@
-"""What a cycle's own row and its operations add up to."""
+"""What a cycle's own row and its operations add up to: its dates, its yield, and the day from which that is known."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import CUTS, HARVEST, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
 
+CYCLE_FACTS_COLUMNS: Columns = {
+    "cycle": "its name",
+    "plot": "its plot's name",
+    "crop": "its crop's name",
+    "weighed_on": "the day of the weighing, where that was recorded apart from the harvest",
+    "station": "its own, else its plot's, else the only one that has weather, else the empty text",
+    "area_ha": "its own, else its plot's. NaN if unknown or zero",
+    "outcome": "one of `OUTCOMES`. A cycle that is still open has the default, harvested",
+    "sown": "the day of the first sowing or transplanting",
+    "harvest": "the day of the harvest that ended it",
+    "planned_sowing": "the day in the plan that was known latest",
+    "planned_harvest": "the day in the plan that was known latest",
+    "last_operation": "the day of the latest operation that is no plan",
+    "weighed_kg": "the sum of its cuts' weights so far",
+    "yield_kg_ha": "from complete weights, else as stated, else what a failed crop gave. NaN if unknown",
+    "closed_on": "the day from which its yield or outcome is known. NaT while it is open",
+    "from_weights": "whether the weights decided the yield",
+}
+
+# The earliest date that records may have, so whatever is dated to it has always been known.
+_ALWAYS_KNOWN = np.datetime64("1900-01-01")
+# A gram to the hectare: this removes only the dust of the division.
+_YIELD_DECIMALS = 3
+
 
 def cycle_facts(records: Records) -> pd.DataFrame:
-    """A row for each cycle: where and when it grew, what was cut, its yield, and `closed_on`, when that was known."""
-    cycles, operations = records.cycles, records.operations
-    cycle_ids = operations["cycle"].map(pd.Series(cycles.index, cycles["cycle"]))
-
-    def grouped(names: tuple[str, ...], column: str = "date") -> "pd.api.typing.SeriesGroupBy":
-        chosen = operations["operation"].isin(names)
-        return operations[column][chosen].groupby(cycle_ids[chosen])
-
-    def latest_plan(name: str) -> pd.Series:
-        plans = operations[operations["operation"] == name].sort_values(["known_on", "date"], na_position="first")
-        return plans["date"].groupby(cycle_ids[plans.index]).last()
-
+    """A row for each cycle, indexed by its id, with `CYCLE_FACTS_COLUMNS`."""
+    cycles = records.cycles
+    operations = records.operations.assign(cycle_id=_cycle_ids(records))
     plots = records.plots.set_index("plot")
-    station = cycles["station"].fillna(cycles["plot"].map(plots["station"]).astype("str"))
-    if station.isna().any() and len(measuring := records.weather["station"].unique()) == 1:
-        station = station.fillna(measuring[0])
     area_ha = cycles["area_ha"].fillna(cycles["plot"].map(plots["area_ha"]))
-    done, weights = ~operations["operation"].isin(PLANS), grouped(CUTS, "quantity_kg")
+    weights_kg = _by_cycle(operations, "quantity_kg", operations["operation"].isin(CUTS))
     facts = cycles[["cycle", "plot", "crop", "weighed_on"]].assign(
-        station=station.fillna(""),
+        station=_stations(cycles, plots, records.weather),
         area_ha=area_ha.where(area_ha > 0),
         outcome=cycles["outcome"].fillna("harvested"),
-        sown=grouped(STARTS).min(),
-        harvest=grouped((HARVEST,)).max(),
-        planned_sowing=latest_plan(PLANNED_SOWING),
-        planned_harvest=latest_plan(PLANNED_HARVEST),
-        last_operation=operations["date"][done].groupby(cycle_ids[done]).max(),
-        weighed_kg=weights.sum().reindex(cycles.index, fill_value=0.0),
+        sown=_by_cycle(operations, "date", operations["operation"].isin(STARTS)).min(),
+        harvest=_by_cycle(operations, "date", operations["operation"].isin([HARVEST])).max(),
+        planned_sowing=_plan_known_latest(operations, PLANNED_SOWING),
+        planned_harvest=_plan_known_latest(operations, PLANNED_HARVEST),
+        last_operation=_by_cycle(operations, "date", ~operations["operation"].isin(PLANS)).max(),
+        weighed_kg=weights_kg.sum().reindex(cycles.index, fill_value=0.0),
     )
-    all_weighed = (weights.count() == weights.size()).reindex(cycles.index, fill_value=False) & facts["harvest"].notna()
-    from_weights = facts["weighed_kg"] / facts["area_ha"]
-    # A failed crop gave whatever was picked before it failed, which is usually nothing.
-    failed = from_weights.mask(facts["weighed_kg"] == 0, 0.0).where(facts["outcome"] == "failed")
-    facts["yield_kg_ha"] = from_weights.round(3).where(all_weighed).fillna(cycles["yield_kg_ha"]).fillna(failed)
-    closed = facts["yield_kg_ha"].notna() | all_weighed | (facts["outcome"] != "harvested")
-    ended = facts["weighed_on"].fillna(facts["harvest"]).fillna(facts["last_operation"])
-    # A plan that was given up before anything was done has no date of its own.
-    ended = ended.fillna(facts["planned_sowing"].where(facts["outcome"] != "abandoned", np.datetime64("1900-01-01")))
-    return facts.assign(closed_on=ended.where(closed), from_weights=all_weighed & facts["area_ha"].notna())
+    every_cut_weighed = (weights_kg.count() == weights_kg.size()).reindex(cycles.index, fill_value=False)
+    weights_complete = every_cut_weighed & facts["harvest"].notna()
+    facts["yield_kg_ha"] = _yields_kg_ha(facts, cycles["yield_kg_ha"], weights_complete)
+    closed = facts["yield_kg_ha"].notna() | weights_complete | (facts["outcome"] != "harvested")
+    return facts.assign(
+        closed_on=_outcome_known_from(facts).where(closed),
+        from_weights=weights_complete & facts["area_ha"].notna(),
+    )
 
 
 def with_weighed_yields(records: Records) -> pd.DataFrame:
-    """The cycles table, showing the yield that the weights give wherever they are complete."""
-    cycles, operations = records.cycles, records.operations
-    weighed = operations["cycle"][operations["quantity_kg"].notna()].unique()
-    if not len(weighed):
+    """The cycles table of `TABLES`, showing the yield that the weights give wherever they are complete."""
+    cycles = records.cycles
+    operations = records.operations
+    weighed_names = operations["cycle"][operations["quantity_kg"].notna()].unique()
+    if not len(weighed_names):
         return cycles
+    # Other cycles and other operations would only slow it.
     cuts = operations[operations["operation"].isin(CUTS)]
-    facts = cycle_facts(
-        replace(records, cycles=cycles[cycles["cycle"].isin(weighed)], operations=cuts[cuts["cycle"].isin(weighed)])
+    weighed_only = replace(
+        records,
+        cycles=cycles[cycles["cycle"].isin(weighed_names)],
+        operations=cuts[cuts["cycle"].isin(weighed_names)],
     )
-    return cycles.assign(
-        yield_kg_ha=facts["yield_kg_ha"][facts["from_weights"]].reindex(cycles.index).fillna(cycles["yield_kg_ha"])
-    )
+    facts = cycle_facts(weighed_only)
+    weighed_kg_ha = facts["yield_kg_ha"][facts["from_weights"]].reindex(cycles.index)
+    return cycles.assign(yield_kg_ha=weighed_kg_ha.fillna(cycles["yield_kg_ha"]))
+
+
+def _cycle_ids(records: Records) -> pd.Series:
+    """For each operation, the id of its cycle."""
+    id_by_name = pd.Series(records.cycles.index, index=records.cycles["cycle"])
+    return records.operations["cycle"].map(id_by_name)
+
+
+def _by_cycle(operations: pd.DataFrame, column: str, chosen: pd.Series) -> "pd.api.typing.SeriesGroupBy":
+    """That column of the chosen operations, grouped by cycle id."""
+    return operations[column][chosen].groupby(operations["cycle_id"][chosen])
+
+
+def _stations(cycles: pd.DataFrame, plots: pd.DataFrame, weather: pd.DataFrame) -> pd.Series:
+    stations = cycles["station"].fillna(cycles["plot"].map(plots["station"]).astype("str"))
+    if stations.isna().any():
+        with_weather = weather["station"].unique()
+        if len(with_weather) == 1:
+            stations = stations.fillna(with_weather[0])
+    return stations.fillna("")
+
+
+def _plan_known_latest(operations: pd.DataFrame, plan: str) -> pd.Series:
+    """By cycle id, the planned day. A plan without `known_on` has always been known, so it counts as the oldest."""
+    plans = operations[operations["operation"] == plan].sort_values(["known_on", "date"], na_position="first")
+    return plans["date"].groupby(plans["cycle_id"]).last()
+
+
+def _yields_kg_ha(facts: pd.DataFrame, stated_kg_ha: pd.Series, weights_complete: pd.Series) -> pd.Series:
+    """Once every cut has a weight, the weights decide the yield. Until then, the stated one stands."""
+    weighed_kg_ha = facts["weighed_kg"] / facts["area_ha"]
+    decided_kg_ha = weighed_kg_ha.round(_YIELD_DECIMALS).where(weights_complete)
+    # A failed crop gave whatever was picked before it failed. That is usually nothing, which needs no area.
+    failed_kg_ha = weighed_kg_ha.mask(facts["weighed_kg"] == 0, 0.0).where(facts["outcome"] == "failed")
+    return decided_kg_ha.fillna(stated_kg_ha).fillna(failed_kg_ha)
+
+
+def _outcome_known_from(facts: pd.DataFrame) -> pd.Series:
+    """A yield or outcome is known from the weighing, else the harvest, else the last operation."""
+    known_from = facts["weighed_on"].fillna(facts["harvest"]).fillna(facts["last_operation"])
+    # A plan that was given up before anything was done has no date of its own.
+    without_operations = facts["planned_sowing"].where(facts["outcome"] != "abandoned", _ALWAYS_KNOWN)
+    return known_from.fillna(without_operations)

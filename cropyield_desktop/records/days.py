@@ -3,26 +3,35 @@
 import numpy as np
 import pandas as pd
 
+# The Gregorian calendar's mean year: 97 leap days in 400 years.
 DAYS_IN_YEAR = 365.2425
+YEAR_OF_DAY_ZERO = 1970
+# 1970-01-01 was a Thursday, and Monday is 0.
+_WEEKDAY_OF_DAY_ZERO = 3
+_LAST_DAY_OF_YEAR = 364
+_ONE_DAY = np.timedelta64(24 * 60 * 60, "s")
 
 
 def day_numbers(dates: pd.Series | pd.DataFrame) -> np.ndarray:
-    """Dates as day numbers, NaN where unknown."""
+    """Dates as day numbers, in floats of the same shape, NaN where unknown."""
     return (dates.to_numpy("datetime64[D]") - np.datetime64(0, "D")) / np.timedelta64(1, "D")
 
 
 def day_number(date: pd.Timestamp) -> int:
+    """One date as a day number."""
     return int(np.datetime64(date, "D").astype(int))
 
 
 def dates_of(days: np.ndarray) -> np.ndarray:
-    return (np.round(days) * np.timedelta64(86400, "s") + np.datetime64(0, "s")).astype("datetime64[s]")
+    """Day numbers as dates, to the nearest day. NaN becomes NaT."""
+    return (np.round(days) * _ONE_DAY + np.datetime64(0, "s")).astype("datetime64[s]")
 
 
 def day_of_year(days: np.ndarray) -> np.ndarray:
-    return np.minimum(days % DAYS_IN_YEAR, 364).astype(int)
+    """Each day's place in the mean year, from 0 to 364. It can be a day off the calendar's."""
+    return np.minimum(days % DAYS_IN_YEAR, _LAST_DAY_OF_YEAR).astype(int)
 
 
 def monday(days: np.ndarray) -> np.ndarray:
-    # Day 0 was a Thursday.
-    return days - (days + 3) % 7
+    """The day number of the Monday that starts each day's week."""
+    return days - (days + _WEEKDAY_OF_DAY_ZERO) % 7

@@ -6,9 +6,15 @@ import pandas as pd
 
 from cropyield_desktop.records.tables import TABLES, Table
 
+DATE_TYPE = "datetime64[s]"
+# By `Column.type`. Whole numbers are floats too, so that an unknown one can be NaN.
+DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE}
+
 
 @dataclass(frozen=True, eq=False)
 class Records:
+    """Each table of `TABLES` as a frame with its columns, indexed by row id. References appear as names."""
+
     stations: pd.DataFrame
     crops: pd.DataFrame
     phases: pd.DataFrame
@@ -32,15 +38,11 @@ class Records:
         return cls(**{name: conform(frames.get(name, pd.DataFrame()), table) for name, table in TABLES.items()})
 
     def same_as(self, other: "Records") -> bool:
-        """True if no table was read anew between the two, or has rows in neither."""
+        """Whether each table is the very same frame in both, or is empty in both. No values are compared."""
         return all(self[name] is other[name] or (self[name].empty and other[name].empty) for name in TABLES)
 
     def __getitem__(self, table: str) -> pd.DataFrame:
         return getattr(self, table)
-
-
-DATE_TYPE = "datetime64[s]"
-DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE}
 
 
 def conform(frame: pd.DataFrame, table: Table) -> pd.DataFrame:

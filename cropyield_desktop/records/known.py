@@ -1,4 +1,8 @@
-"""The records as they were known on a date. Everything that learns or forecasts starts from `known_on`."""
+"""Only what was known: the records as they stood on a date. Everything that learns or forecasts starts here.
+
+A fact is known from its date, and a yield or outcome from its cycle's `closed_on`. Plans, contracts and weather
+forecasts are known from their `known_on`. Records that carry no date count as always known.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -10,22 +14,28 @@ from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import HARVEST, PLANS
 from cropyield_desktop.runtime.messages import Refusal, _
 
+_KNOWN_AT_CLOSING = ("yield_kg_ha", "outcome", "weighed_on")
+
 
 @dataclass(frozen=True, eq=False)
 class Known:
+    """What was known at the end of the day `as_of`."""
+
     as_of: pd.Timestamp
     records: Records
     """Without anything that became known later. The date does not apply to regional tables, which go by year."""
     cycles: pd.DataFrame
-    """`cycle_facts` of the cycles that were sown or planned."""
+    """The cycles that were sown or planned, by id, with `CYCLE_FACTS_COLUMNS`."""
     attributes: pd.DataFrame
-    """For each of those cycles, what models may use of its own and its plot's attributes."""
+    """For each of those cycles, what models may use of its own and its plot's attributes, under the user's names."""
 
     @property
     def open_cycles(self) -> pd.DataFrame:
+        """The rows of `cycles` that have no yield or outcome yet."""
         return self.cycles[self.cycles["closed_on"].isna()]
 
     def main_crop(self) -> str:
+        """The crop with the most known yields. Refuses if there are none."""
         counts = self.cycles["crop"][self.cycles["yield_kg_ha"].notna()].value_counts()
         if counts.empty:
             raise Refusal(
@@ -34,31 +44,49 @@ class Known:
         return counts.index[0]
 
     def finished(self, crop: str) -> pd.DataFrame:
-        """The crop's cycles that can be learnt from, oldest first."""
+        """The crop's rows of `cycles` that can be learnt from, oldest first: failed ones too, abandoned ones never."""
         cycles = self.cycles[(self.cycles["crop"] == crop) & self.cycles["yield_kg_ha"].notna()]
         dated = cycles["sown"].notna() | cycles["harvest"].notna()
         return cycles[dated & (cycles["outcome"] != "abandoned")].sort_values(["closed_on", "cycle"])
 
 
 def known_on(records: Records, as_of: pd.Timestamp) -> Known:
-    everything = cycle_facts(records)
-    still_open = ~(everything["closed_on"] <= as_of)
-    operations = records.operations
-    is_plan = operations["operation"].isin(PLANS)
-    operations = operations[~(operations["known_on"] > as_of) & (is_plan | (operations["date"] <= as_of))]
-    weighed_later = operations["cycle"].isin(everything["cycle"][everything["weighed_on"] > as_of])
-    unweighed = weighed_later & (operations["operation"] == HARVEST)
-    weather, cycles = records.weather, records.cycles
-    known = replace(
+    """The records, the cycles and their usable attributes, as they were known on that date."""
+    all_facts = cycle_facts(records)
+    weather = records.weather
+    known_records = replace(
         records,
-        cycles=cycles.assign(
-            **{name: cycles[name].mask(still_open) for name in ("yield_kg_ha", "outcome", "weighed_on")}
-        ),
-        operations=operations.assign(quantity_kg=operations["quantity_kg"].mask(unweighed)),
+        cycles=_cycles_known_on(records.cycles, all_facts, as_of),
+        operations=_operations_known_on(records.operations, all_facts, as_of),
         weather=weather[weather["known_on"].fillna(weather["date"]) <= as_of],
         damage=records.damage[records.damage["date"] <= as_of],
-        contracts=records.contracts[~(records.contracts["known_on"] > as_of)],
+        contracts=records.contracts[~_became_known_after(records.contracts, as_of)],
     )
-    facts = cycle_facts(known)
-    facts = facts[facts["cycle"].isin(operations["cycle"].unique())]
-    return Known(as_of, known, facts, known_before_harvest(records, facts, everything))
+    facts = cycle_facts(known_records)
+    sown_or_planned = facts[facts["cycle"].isin(known_records.operations["cycle"].unique())]
+    return Known(
+        as_of=as_of,
+        records=known_records,
+        cycles=sown_or_planned,
+        attributes=known_before_harvest(records, sown_or_planned, all_facts),
+    )
+
+
+def _became_known_after(rows: pd.DataFrame, as_of: pd.Timestamp) -> pd.Series:
+    """False for a row without `known_on`."""
+    return rows["known_on"] > as_of
+
+
+def _cycles_known_on(cycles: pd.DataFrame, all_facts: pd.DataFrame, as_of: pd.Timestamp) -> pd.DataFrame:
+    """The cycles table, without the results of those that were still open."""
+    closed = all_facts["closed_on"] <= as_of
+    return cycles.assign(**{name: cycles[name].where(closed) for name in _KNOWN_AT_CLOSING})
+
+
+def _operations_known_on(operations: pd.DataFrame, all_facts: pd.DataFrame, as_of: pd.Timestamp) -> pd.DataFrame:
+    """What had been done or planned, without the weight of a harvest that had yet to be weighed."""
+    planned_or_done = operations["operation"].isin(PLANS) | (operations["date"] <= as_of)
+    operations = operations[planned_or_done & ~_became_known_after(operations, as_of)]
+    weighed_later = operations["cycle"].isin(all_facts["cycle"][all_facts["weighed_on"] > as_of])
+    unweighed = weighed_later & (operations["operation"] == HARVEST)
+    return operations.assign(quantity_kg=operations["quantity_kg"].mask(unweighed))

@@ -1,4 +1,7 @@
-"""The product's own names for columns, operations and states, as users read them."""
+"""The product's own names for columns, operations and states, as users read them.
+
+To add one, give it a line in `_labels_in`. A unit written as (kg), (ha) or (kg/ha) is shown as the office's.
+"""
 
 import re
 from functools import cache
@@ -7,12 +10,34 @@ from cropyield_desktop.runtime.messages import _, language
 
 
 def label(name: str) -> str:
-    """The readable form of one of the product's names. Any other name is the user's, and stays as typed."""
+    """The readable form of one of the product's names. Any other name is the user's, and stays as typed.
+
+    A numbered name keeps its number: `fertilization_2` is "Fertilization 2".
+    """
     labels = _labels()
-    numbered = re.fullmatch(r"(.+)_(\d+)", name)
-    if name not in labels and numbered and numbered[1] in labels:
-        return f"{labels[numbered[1]]} {numbered[2]}"
-    return labels.get(name, name)
+    if name in labels:
+        return labels[name]
+    numbered = re.fullmatch(r"(?P<stem>.+)_(?P<number>\d+)", name)
+    if numbered and numbered["stem"] in labels:
+        return f"{labels[numbered['stem']]} {numbered['number']}"
+    return name
+
+
+def without_unit(name: str) -> str:
+    """The label without the unit in brackets at its end. A user's name stays whole."""
+    if name not in _labels():
+        return name
+    return re.sub(r"\s*\([^()]*\)$", "", label(name))
+
+
+def name_of(words: str) -> str:
+    """The inverse of `label`, for what a user types into a column that shows labels. Other words stay as typed."""
+    typed = re.fullmatch(r"(?P<stem>.*?)\s*(?P<number>\d*)", words.strip(), re.DOTALL)
+    assert typed, "the pattern matches any text"
+    for name, text in _labels().items():
+        if text.casefold() == typed["stem"].casefold():
+            return f"{name}_{typed['number']}" if typed["number"] else name
+    return words
 
 
 def _labels() -> dict[str, str]:
@@ -21,88 +46,216 @@ def _labels() -> dict[str, str]:
 
 @cache
 def _labels_in(_language: str) -> dict[str, str]:
+    """Each name's label in the language in use, whose code is only the cache's key.
+
+    Where two names have the same label, `name_of` gives the first.
+    """
     return {
         # Operations
-        "sowing": _("Sowing"), "transplanting": _("Transplanting"), "fertilization": _("Fertilization"),
-        "thinning": _("Thinning"), "irrigation": _("Irrigation"), "weeding": _("Weeding"), "spraying": _("Spraying"),
-        "picking": _("Picking"), "harvest": _("Harvest"), "planned_sowing": _("Planned sowing"),
+        "sowing": _("Sowing"),
+        "transplanting": _("Transplanting"),
+        "fertilization": _("Fertilization"),
+        "thinning": _("Thinning"),
+        "irrigation": _("Irrigation"),
+        "weeding": _("Weeding"),
+        "spraying": _("Spraying"),
+        "picking": _("Picking"),
+        "harvest": _("Harvest"),
+        "planned_sowing": _("Planned sowing"),
         "planned_harvest": _("Planned harvest"),
-        # States
-        "planned": _("Planned"), "unsown": _("Not sown"), "growing": _("Growing"), "overdue": _("Overdue"),
-        "cut": _("Not weighed"), "unknown": _("Unknown"), "harvested": _("Harvested"), "failed": _("Failed"),
-        "abandoned": _("Abandoned"), "before_harvest": _("Before harvest"), "after_harvest": _("After harvest"),
+        # States and outcomes
+        "planned": _("Planned"),
+        "unsown": _("Not sown"),
+        "growing": _("Growing"),
+        "overdue": _("Overdue"),
+        "cut": _("Not weighed"),
+        "unknown": _("Unknown"),
+        "harvested": _("Harvested"),
+        "failed": _("Failed"),
+        "abandoned": _("Abandoned"),
+        "before_harvest": _("Before harvest"),
+        "after_harvest": _("After harvest"),
         # Tables
-        "stations": _("Stations"), "crops": _("Crops"), "phases": _("Phases"), "plots": _("Plots"),
-        "cycles": _("Cycles"), "operations": _("Operations"), "damage": _("Losses"), "weather": _("Weather"),
-        "contracts": _("Contracts"), "attributes": _("Attributes"), "yields": _("Regional yields"),
+        "stations": _("Stations"),
+        "crops": _("Crops"),
+        "phases": _("Phases"),
+        "plots": _("Plots"),
+        "cycles": _("Cycles"),
+        "operations": _("Operations"),
+        "damage": _("Losses"),
+        "weather": _("Weather"),
+        "contracts": _("Contracts"),
+        "attributes": _("Attributes"),
+        "yields": _("Regional yields"),
         "monthly_weather": _("Monthly weather"),
-        # Records
-        "station": _("Station"), "crop": _("Crop"), "plot": _("Plot"), "cycle": _("Cycle"), "phase": _("Phase"),
-        "operation": _("Operation"), "date": _("Date"), "variety": _("Variety"), "outcome": _("Outcome"),
-        "latitude": _("Latitude"), "longitude": _("Longitude"), "area_ha": _("Area (ha)"),
-        "yield_kg_ha": _("Yield (kg/ha)"), "weighed_on": _("Weighed on"), "known_on": _("Known on"),
-        "quantity_kg": _("Weight (kg)"), "expected_yield_kg_ha": _("Expected yield (kg/ha)"),
-        "expected_days": _("Days to harvest"), "packout_pct": _("Pack-out (%)"), "loss_pct": _("Loss (%)"),
-        "cause": _("Cause"), "buyer": _("Buyer"), "week_start": _("Week of"), "until": _("Every week until"),
-        "attribute": _("Attribute"), "known": _("Known"), "region": _("Region"), "year": _("Year"),
-        "month": _("Month"), "farm": _("Farm"), "irrigated_pct": _("Irrigated (%)"),
-        # Weather
-        "temperature_c": _("Temperature (°C)"), "temperature_min_c": _("Lowest temperature (°C)"),
-        "temperature_max_c": _("Highest temperature (°C)"), "rainfall_mm": _("Rain (mm)"),
-        "humidity_pct": _("Humidity (%)"), "radiation_mj_m2": _("Radiation (MJ/m²)"),
-        "wind_speed_m_s": _("Wind (m/s)"), "pressure_hpa": _("Pressure (hPa)"),
+        # Columns of records
+        "station": _("Station"),
+        "crop": _("Crop"),
+        "plot": _("Plot"),
+        "cycle": _("Cycle"),
+        "phase": _("Phase"),
+        "operation": _("Operation"),
+        "date": _("Date"),
+        "variety": _("Variety"),
+        "outcome": _("Outcome"),
+        "latitude": _("Latitude"),
+        "longitude": _("Longitude"),
+        "area_ha": _("Area (ha)"),
+        "yield_kg_ha": _("Yield (kg/ha)"),
+        "weighed_on": _("Weighed on"),
+        "known_on": _("Known on"),
+        "quantity_kg": _("Weight (kg)"),
+        "expected_yield_kg_ha": _("Expected yield (kg/ha)"),
+        "expected_days": _("Days to harvest"),
+        "packout_pct": _("Pack-out (%)"),
+        "loss_pct": _("Loss (%)"),
+        "cause": _("Cause"),
+        "buyer": _("Buyer"),
+        "week_start": _("Week of"),
+        "until": _("Every week until"),
+        "attribute": _("Attribute"),
+        "known": _("Known"),
+        "region": _("Region"),
+        "year": _("Year"),
+        "month": _("Month"),
+        "farm": _("Farm"),
+        "irrigated_pct": _("Irrigated (%)"),
+        # Weather variables
+        "temperature_c": _("Temperature (°C)"),
+        "temperature_min_c": _("Lowest temperature (°C)"),
+        "temperature_max_c": _("Highest temperature (°C)"),
+        "rainfall_mm": _("Rain (mm)"),
+        "humidity_pct": _("Humidity (%)"),
+        "radiation_mj_m2": _("Radiation (MJ/m²)"),
+        "wind_speed_m_s": _("Wind (m/s)"),
+        "pressure_hpa": _("Pressure (hPa)"),
         "sea_level_pressure_hpa": _("Sea-level pressure (hPa)"),
-        # Results
-        "yield_low_kg_ha": _("Low (kg/ha)"), "yield_high_kg_ha": _("High (kg/ha)"), "harvest_date": _("Harvest date"),
-        "harvest_early": _("Earliest"), "harvest_late": _("Latest"), "note": _("Note"), "stage": _("Stage"),
-        "model_yield_kg_ha": _("Model alone (kg/ha)"), "supply_kg": _("Expected (kg)"), "supply_low_kg": _("Low (kg)"),
-        "supply_high_kg": _("High (kg)"), "contracted_kg": _("Contracted (kg)"), "observed_kg": _("Delivered (kg)"),
-        "shortfall_chance": _("Shortfall risk"), "change_kg": _("Change (kg)"),
-        "expected_kg": _("Expected (kg)"), "model": _("Model"), "rmse": _("RMSE (kg/ha)"), "mape": _("MAPE (%)"),
-        "r2": "R²", "validated_rows": _("Harvests checked"), "zeros_left_out_of_mape": _("Zeros left out of MAPE"),
-        "table": _("Table"), "new": _("New"), "changed": _("Changed"), "unchanged": _("Unchanged"),
-        "observed_kg_ha": _("Observed (kg/ha)"), "predicted_kg_ha": _("Predicted (kg/ha)"),
-        "residual_kg_ha": _("Residual (kg/ha)"), "effect_kg_ha": _("Against normal (kg/ha)"),
-        "saleable_kg": _("Saleable weight (kg)"), "held_chance": _("Ranges held"), "variable": _("Variable"),
-        "observed_yield_kg_ha": _("Observed (kg/ha)"), "observed_harvest_date": _("Harvested on"),
-        "supply": _("Supply"), "harvests": _("Next harvests"), "forecasts": _("Forecasts"), "ranking": _("Ranking"),
-        "backtest": _("Track record"), "faulty": _("Faulty"),
-        # Importing and weather checks
-        "ledger": _("Ledger"), "diary": _("Diary"), "ignore": _("Not used"), "state": _("State"), "row": _("Row"),
-        "rows": _("Rows"), "time": _("Time"), "day": _("Day"), "day_of_year": _("Day of the year"), "hour": _("Hour"),
-        "aliases": _("Old names"), "alias": _("Old name"), "accepted_weather": _("Accepted weather"),
-        "accepted_value": _("Value"), "value": _("Value"), "reason": _("Reason"), "gaps": _("Gaps"),
-        "suspects": _("Suspect values"), "first_day": _("From"), "last_day": _("To"), "days": _("Days"),
-        "cycles_touched": _("Cycles touched"), "outage": _("Outage written as zeros"), "impossible": _("Impossible"),
-        "spike": _("Spike"), "contradiction": _("Temperatures contradict"), "dark_sensor": _("Sensor dark"),
-        "brighter_than_clear_sky": _("Brighter than a clear sky"), "stuck": _("Stuck sensor"),
-        "plugin": _("Plugin"), "plugins": _("Plugins"), "serves": _("Serves"), "status": _("State"),
+        # Forecasts and supply
+        "yield_low_kg_ha": _("Low (kg/ha)"),
+        "yield_high_kg_ha": _("High (kg/ha)"),
+        "harvest_date": _("Harvest date"),
+        "harvest_early": _("Earliest"),
+        "harvest_late": _("Latest"),
+        "note": _("Note"),
+        "stage": _("Stage"),
+        "model_yield_kg_ha": _("Model alone (kg/ha)"),
+        "supply_kg": _("Expected (kg)"),
+        "supply_low_kg": _("Low (kg)"),
+        "supply_high_kg": _("High (kg)"),
+        "contracted_kg": _("Contracted (kg)"),
+        "observed_kg": _("Delivered (kg)"),
+        "shortfall_chance": _("Shortfall risk"),
+        "change_kg": _("Change (kg)"),
+        "expected_kg": _("Expected (kg)"),
+        # Scores
+        "model": _("Model"),
+        "rmse": _("RMSE (kg/ha)"),
+        "mape": _("MAPE (%)"),
+        "r2": "R²",
+        "validated_rows": _("Harvests checked"),
+        "zeros_left_out_of_mape": _("Zeros left out of MAPE"),
+        # An import's counts
+        "table": _("Table"),
+        "new": _("New"),
+        "changed": _("Changed"),
+        "unchanged": _("Unchanged"),
+        # Predictions beside what happened
+        "observed_kg_ha": _("Observed (kg/ha)"),
+        "predicted_kg_ha": _("Predicted (kg/ha)"),
+        "residual_kg_ha": _("Residual (kg/ha)"),
+        "effect_kg_ha": _("Against normal (kg/ha)"),
+        "saleable_kg": _("Saleable weight (kg)"),
+        "held_chance": _("Ranges held"),
+        "variable": _("Variable"),
+        "observed_yield_kg_ha": _("Observed (kg/ha)"),
+        "observed_harvest_date": _("Harvested on"),
+        # Names of results
+        "supply": _("Supply"),
+        "harvests": _("Next harvests"),
+        "forecasts": _("Forecasts"),
+        "ranking": _("Ranking"),
+        "backtest": _("Track record"),
+        # Importing
+        "faulty": _("Faulty"),
+        "ledger": _("Ledger"),
+        "diary": _("Diary"),
+        "ignore": _("Not used"),
+        "state": _("State"),
+        "row": _("Row"),
+        "rows": _("Rows"),
+        "time": _("Time"),
+        "day": _("Day"),
+        "day_of_year": _("Day of the year"),
+        "hour": _("Hour"),
+        # Old names and accepted weather
+        "aliases": _("Old names"),
+        "alias": _("Old name"),
+        "accepted_weather": _("Accepted weather"),
+        "accepted_value": _("Value"),
+        "value": _("Value"),
+        # Suspect weather and gaps
+        "reason": _("Reason"),
+        "gaps": _("Gaps"),
+        "suspects": _("Suspect values"),
+        "first_day": _("From"),
+        "last_day": _("To"),
+        "days": _("Days"),
+        "cycles_touched": _("Cycles touched"),
+        "outage": _("Outage written as zeros"),
+        "impossible": _("Impossible"),
+        "spike": _("Spike"),
+        "contradiction": _("Temperatures contradict"),
+        "dark_sensor": _("Sensor dark"),
+        "brighter_than_clear_sky": _("Brighter than a clear sky"),
+        "stuck": _("Stuck sensor"),
+        # Plugins
+        "plugin": _("Plugin"),
+        "plugins": _("Plugins"),
+        "serves": _("Serves"),
+        "status": _("State"),
         # Regions
-        "recent_mean_kg_ha": _("Five-year average (kg/ha)"), "trend_kg_ha": _("Trend (kg/ha)"), "count": _("Count"),
-        "residual_mean": _("Mean (kg/ha)"), "residual_variance": _("Variance (kg/ha)²"),
-        "baseline_rmse": _("Average RMSE"), "trend_rmse": _("Trend RMSE"), "residuals": _("Residuals"),
-        "baseline_kg_ha": _("Unchanged climate (kg/ha)"), "change_pct": _("Change (%)"), "scenario": _("Scenario"),
-        "change_low_pct": _("Low (%)"), "change_high_pct": _("High (%)"),
+        "recent_mean_kg_ha": _("Five-year average (kg/ha)"),
+        "trend_kg_ha": _("Trend (kg/ha)"),
+        "count": _("Count"),
+        "residual_mean": _("Mean (kg/ha)"),
+        "residual_variance": _("Variance (kg/ha)²"),
+        "baseline_rmse": _("Average RMSE"),
+        "trend_rmse": _("Trend RMSE"),
+        "residuals": _("Residuals"),
+        "baseline_kg_ha": _("Unchanged climate (kg/ha)"),
+        "change_pct": _("Change (%)"),
+        "scenario": _("Scenario"),
+        "change_low_pct": _("Low (%)"),
+        "change_high_pct": _("High (%)"),
         # The study
-        "rmse_sd": _("± (kg/ha)"), "mape_sd": "± (%)", "r2_sd": "±", "published_rmse": _("RMSE, paper (kg/ha)"),
-        "published_mape": _("MAPE, paper (%)"), "published_r2": _("R², paper"), "inputs": _("Weather"),
-        "by_phase": _("By phase"), "whole_season": _("Whole season"), "winsorized": _("Winsorized"),
-        "scaling": _("Scaling"), "yes": _("Yes"), "no": _("No"), "attention": _("Attention"),
-        "importance_kg_ha": _("RMSE gain if shuffled (kg/ha)"), "published_attention": _("Attention, paper"),
-        "missing_pct": _("Days missing (%)"), "published_missing_pct": _("Days missing, paper (%)"),
-        "case": _("Case"), "high": _("High"), "medium": _("Medium"), "low": _("Low"), "error_pct": _("Error (%)"),
-        "published_error_pct": _("Error, paper (%)"), "deviation_kg": _("Deviation (kg)"),
-        "low_case_deviation_kg": _("In the low-yield case (kg)"), "published_deviation_kg": _("Deviation, paper (kg)"),
-        "study": _("Study"), "as_of": _("As of"),
-    }  # fmt: skip
-
-
-def without_unit(name: str) -> str:
-    return re.sub(r"\s*\([^()]*\)$", "", label(name)) if name in _labels() else name
-
-
-def name_of(words: str) -> str:
-    """The inverse of `label`, for what a user types into a column that shows labels."""
-    names = {text.casefold(): name for name, text in reversed(_labels().items())}
-    stem, number = re.fullmatch(r"(.*?)\s*(\d*)", words.strip(), re.DOTALL).groups()  # type: ignore[union-attr]
-    return names[stem.casefold()] + (number and f"_{number}") if stem.casefold() in names else words
+        "rmse_sd": _("± (kg/ha)"),
+        "mape_sd": "± (%)",
+        "r2_sd": "±",
+        "published_rmse": _("RMSE, paper (kg/ha)"),
+        "published_mape": _("MAPE, paper (%)"),
+        "published_r2": _("R², paper"),
+        "inputs": _("Weather"),
+        "by_phase": _("By phase"),
+        "whole_season": _("Whole season"),
+        "winsorized": _("Winsorized"),
+        "scaling": _("Scaling"),
+        "yes": _("Yes"),
+        "no": _("No"),
+        "attention": _("Attention"),
+        "importance_kg_ha": _("RMSE gain if shuffled (kg/ha)"),
+        "published_attention": _("Attention, paper"),
+        "missing_pct": _("Days missing (%)"),
+        "published_missing_pct": _("Days missing, paper (%)"),
+        "case": _("Case"),
+        "high": _("High"),
+        "medium": _("Medium"),
+        "low": _("Low"),
+        "error_pct": _("Error (%)"),
+        "published_error_pct": _("Error, paper (%)"),
+        "deviation_kg": _("Deviation (kg)"),
+        "low_case_deviation_kg": _("In the low-yield case (kg)"),
+        "published_deviation_kg": _("Deviation, paper (kg)"),
+        "study": _("Study"),
+        # The date of a result
+        "as_of": _("As of"),
+    }

@@ -1,4 +1,8 @@
-"""A crop's phases, and the days on which each cycle passed from one to the next."""
+"""A crop's phases, and the days on which each cycle passed from one to the next.
+
+A phase runs from an operation to the day before the next. A cycle's boundaries are the days of its sowing, of the
+operation that opens each later phase, and of its harvest: one more than it has phases.
+"""
 
 from dataclasses import dataclass
 
@@ -6,18 +10,30 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.records.days import day_numbers
+from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.tables import CUTS, PLANS, SOWING, STARTS
 
+# A judgement. The first paper has four, and each further phase adds a column for every weather feature.
 MAX_PROPOSED_PHASES = 6
+# An operation is proposed as a phase when more than this share of the crop's cycles have it.
+_COMMON_SHARE = 0.5
+# Free-text diaries can hold thousands of distinct operations, of which only common ones can be phases.
+_MAX_CANDIDATE_OPERATIONS = 100
+# For a crop that was never harvested: the longest `expected_days`, so that its operations fall inside the season.
+_UNKNOWN_SEASON_DAYS = 1000.0
+# Keeps a division defined where two operations usually fall on the same day.
+_SMALLEST_SPAN = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class PhaseCalendar:
+    """A crop's phases, and when they usually begin."""
+
     operations: tuple[str, ...]
     """The operation that opens each phase. The harvest closes the last."""
     fractions: np.ndarray
-    """How far through the season each operation usually comes, from 0 for the sowing to 1 for the harvest."""
+    """How far through the season each boundary usually comes, from 0 for the sowing to 1 for the harvest."""
     usual_days: float
     """From sowing to harvest. NaN with neither history nor a typed duration."""
 
@@ -25,66 +41,119 @@ class PhaseCalendar:
 def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
     """The phases that the user set for the crop, or else those that its records suggest."""
     records = known.records
-    cycles = known.finished(crop).dropna(subset=["sown", "harvest"])
-    if cycles.empty:
-        cycles = known.cycles[(known.cycles["crop"] == crop) & known.cycles["sown"].notna()]
-    sown = day_numbers(cycles["sown"])
-    lengths = day_numbers(cycles["harvest"]) - sown
-    typed_days = records.crops.set_index("crop")["expected_days"].get(crop, np.nan)
-    usual_days = max(1.0, float(np.nanmedian(lengths))) if (lengths >= 0).any() else typed_days
-    done = records.operations[records.operations["cycle"].isin(cycles["cycle"])]
-    starts = done["operation"][done["operation"].isin(STARTS)].mode()
-    first_dates = _first_dates(done[~done["operation"].isin([*STARTS, *CUTS, *PLANS])], cycles)
-    season_days = np.where(lengths > 0, lengths, usual_days if usual_days > 0 else 1000.0)
-    shares = pd.DataFrame(
-        (day_numbers(first_dates) - sown[:, None]) / season_days[:, None], columns=first_dates.columns
+    cycles = _cycles_to_go_by(known, crop)
+    operations = records.operations[records.operations["cycle"].isin(cycles["cycle"])]
+    season_days = day_numbers(cycles["harvest"]) - day_numbers(cycles["sown"])
+    if (season_days >= 0).any():
+        usual_days = max(1.0, float(np.nanmedian(season_days)))
+    else:
+        usual_days = records.crops.set_index("crop")["expected_days"].get(crop, np.nan)
+    fractions = _season_fractions(operations, cycles, season_days, usual_days)
+    set_by_user = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]
+    if len(set_by_user):
+        later_operations = [name for name in set_by_user.unique() if name not in (*STARTS, *CUTS)]
+    else:
+        later_operations = _proposed_operations(fractions)
+    return PhaseCalendar(
+        operations=(_usual_start(operations), *later_operations),
+        fractions=_usual_fractions(fractions, later_operations),
+        usual_days=usual_days,
     )
-    shares = shares.where((shares >= 0) & (shares <= 1))
-    stored = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]
-    middle = [name for name in stored.unique() if name not in (*STARTS, *CUTS)] if len(stored) else _proposed(shares)
-    fractions = pd.Series([0.0, *shares.median().reindex(middle), 1.0]).interpolate().cummax()
-    return PhaseCalendar((starts.iloc[0] if len(starts) else SOWING, *middle), fractions.to_numpy(), usual_days)
 
 
 def recorded_days(known: Known, cycles: pd.DataFrame, calendar: PhaseCalendar) -> np.ndarray:
     """Cycle × boundary: the day of the sowing, of each phase's operation and of the harvest. NaN if not recorded."""
     operations = known.records.operations
-    wanted = operations["operation"].isin(calendar.operations[1:]) & operations["cycle"].isin(cycles["cycle"])
-    middle = day_numbers(_first_dates(operations[wanted], cycles, list(calendar.operations[1:])))
-    sown, harvest = day_numbers(cycles[["sown"]]), day_numbers(cycles[["harvest"]])
-    # An operation from before the one ahead of it, or from after the harvest, opens no phase.
-    days = np.hstack([sown, np.where(middle > harvest, np.nan, middle), harvest])
+    later_operations = list(calendar.operations[1:])
+    of_cycles = operations[operations["cycle"].isin(cycles["cycle"])]
+    between = day_numbers(_first_dates(of_cycles, cycles, later_operations))
+    sown = day_numbers(cycles[["sown"]])
+    harvest = day_numbers(cycles[["harvest"]])
+    # An operation from after the harvest, or from before the one ahead of it, opens no phase.
+    days = np.hstack([sown, np.where(between > harvest, np.nan, between), harvest])
     return np.where(days < np.fmax.accumulate(days, axis=1), np.nan, days)
 
 
 def with_estimates(days: np.ndarray, calendar: PhaseCalendar) -> np.ndarray:
-    """Give a missing sowing the usual duration, and skipped operations their usual place between recorded ones."""
-    days, boundaries = days.copy(), np.arange(days.shape[1])
-    from_later = np.fmin.reduce(days - calendar.fractions * np.nan_to_num(calendar.usual_days), axis=1)
-    days[:, 0] = np.where(np.isnan(days[:, 0]), from_later, days[:, 0])
-    there = ~np.isnan(days)
-    before = np.maximum.accumulate(np.where(there, boundaries, 0), axis=1)
-    after = np.minimum.accumulate(np.where(there, boundaries, boundaries[-1])[:, ::-1], axis=1)[:, ::-1]
-    early, late = np.take_along_axis(days, before, 1), np.take_along_axis(days, after, 1)
-    span = np.maximum(calendar.fractions[after] - calendar.fractions[before], 1e-9)
-    return np.round(
-        np.where(there, days, early + (late - early) * (calendar.fractions - calendar.fractions[before]) / span)
-    )
+    """The `recorded_days`, cycle × boundary, with missing sowings and skipped operations put in.
+
+    Boundaries after a cycle's last recorded one stay NaN.
+    """
+    return np.round(_with_skipped_operations(_with_missing_sowings(days, calendar), calendar))
 
 
-def _first_dates(operations: pd.DataFrame, cycles: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
-    if names is None:
-        # Free-text diaries can hold thousands of distinct operations, of which only common ones can be phases.
-        names = sorted(operations["operation"].value_counts().index[:100])
-    first = operations[operations["operation"].isin(names)].groupby(["cycle", "operation"])["date"].min().unstack()
-    return first.reindex(index=cycles["cycle"], columns=names).astype("datetime64[s]")
+def _with_missing_sowings(days: np.ndarray, calendar: PhaseCalendar) -> np.ndarray:
+    """Count back the usual time from each recorded boundary, and take the earliest day that gives."""
+    usual_age_days = calendar.fractions * np.nan_to_num(calendar.usual_days)
+    implied_sowing = np.fmin.reduce(days - usual_age_days, axis=1)
+    filled = days.copy()
+    filled[:, 0] = np.where(np.isnan(days[:, 0]), implied_sowing, days[:, 0])
+    return filled
 
 
-def _proposed(shares: pd.DataFrame) -> list[str]:
+def _with_skipped_operations(days: np.ndarray, calendar: PhaseCalendar) -> np.ndarray:
+    """A skipped operation gets its usual place between the recorded ones."""
+    recorded = ~np.isnan(days)
+    boundaries = np.arange(days.shape[1])
+    # Cycle × boundary: the nearest recorded boundary on either side.
+    before = np.maximum.accumulate(np.where(recorded, boundaries, 0), axis=1)
+    after = np.minimum.accumulate(np.where(recorded, boundaries, boundaries[-1])[:, ::-1], axis=1)[:, ::-1]
+    day_before = np.take_along_axis(days, before, axis=1)
+    day_after = np.take_along_axis(days, after, axis=1)
+    fractions = calendar.fractions
+    span = np.maximum(fractions[after] - fractions[before], _SMALLEST_SPAN)
+    estimated = day_before + (day_after - day_before) * (fractions - fractions[before]) / span
+    return np.where(recorded, days, estimated)
+
+
+def _cycles_to_go_by(known: Known, crop: str) -> pd.DataFrame:
+    """The facts of the crop's finished cycles, or of all its sown ones while none has finished."""
+    finished = known.finished(crop).dropna(subset=["sown", "harvest"])
+    if not finished.empty:
+        return finished
+    return known.cycles[(known.cycles["crop"] == crop) & known.cycles["sown"].notna()]
+
+
+def _usual_start(operations: pd.DataFrame) -> str:
+    """Sowing or transplanting, whichever is more common."""
+    commonest = operations["operation"][operations["operation"].isin(STARTS)].mode()
+    return commonest.iloc[0] if len(commonest) else SOWING
+
+
+def _season_fractions(
+    operations: pd.DataFrame, cycles: pd.DataFrame, season_days: np.ndarray, usual_days: float
+) -> pd.DataFrame:
+    """Cycle × operation: how far through its season it came. NaN if it was not done, or not within the season."""
+    candidates = operations[~operations["operation"].isin([*STARTS, *CUTS, *PLANS])]
+    names = sorted(candidates["operation"].value_counts().index[:_MAX_CANDIDATE_OPERATIONS])
+    first_dates = _first_dates(candidates, cycles, names)
+    age_days = day_numbers(first_dates) - day_numbers(cycles["sown"])[:, None]
+    assumed_days = usual_days if usual_days > 0 else _UNKNOWN_SEASON_DAYS
+    length_days = np.where(season_days > 0, season_days, assumed_days)
+    fractions = pd.DataFrame(age_days / length_days[:, None], columns=first_dates.columns)
+    return fractions.where((fractions >= 0) & (fractions <= 1))
+
+
+def _first_dates(operations: pd.DataFrame, cycles: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """Cycle × named operation: its date. A repeated operation counts the first time."""
+    named = operations[operations["operation"].isin(names)]
+    first_dates = named.groupby(["cycle", "operation"])["date"].min().unstack()
+    return first_dates.reindex(index=cycles["cycle"], columns=names).astype(DATE_TYPE)
+
+
+def _proposed_operations(fractions: pd.DataFrame) -> list[str]:
     """The operations that most cycles have, in their usual order, thinned evenly where they are many."""
-    usual = shares.loc[:, shares.notna().mean() > 0.5].median().sort_values(kind="stable")
+    common = fractions.loc[:, fractions.notna().mean() > _COMMON_SHARE]
+    usual = common.median().sort_values(kind="stable")
     usual = usual[(usual > 0) & (usual < 1)].drop_duplicates()
     if len(usual) >= MAX_PROPOSED_PHASES:
-        targets = np.arange(1, MAX_PROPOSED_PHASES) / MAX_PROPOSED_PHASES
-        usual = usual.iloc[np.unique(np.abs(usual.to_numpy()[:, None] - targets).argmin(axis=0))]
+        even_fractions = np.arange(1, MAX_PROPOSED_PHASES) / MAX_PROPOSED_PHASES
+        nearest = np.abs(usual.to_numpy()[:, None] - even_fractions).argmin(axis=0)
+        usual = usual.iloc[np.unique(nearest)]
     return list(usual.index)
+
+
+def _usual_fractions(fractions: pd.DataFrame, later_operations: list[str]) -> np.ndarray:
+    """For each boundary, its median fraction, never going back. One that was never recorded lies between the others."""
+    medians = fractions.median().reindex(later_operations)
+    return pd.Series([0.0, *medians, 1.0]).interpolate().cummax().to_numpy()

@@ -1,15 +1,25 @@
-"""The tables that users see, declared once for the store, the importer, the export and the editors."""
+"""The tables that users see, declared once for the store, the importer, the export and the editors.
+
+docs/files.md describes them for users.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-SOWING, HARVEST, PICKING = "sowing", "harvest", "picking"
-STARTS = (SOWING, "transplanting")
+# The operations that mean something to the product. Any other is the user's own word.
+SOWING = "sowing"
+TRANSPLANTING = "transplanting"
+PICKING = "picking"
+HARVEST = "harvest"
+PLANNED_SOWING = "planned_sowing"
+PLANNED_HARVEST = "planned_harvest"
+# A cycle begins with one of these.
+STARTS = (SOWING, TRANSPLANTING)
+# The harvest ends a cycle. Earlier cuts are pickings.
 CUTS = (PICKING, HARVEST)
-PLANNED_SOWING, PLANNED_HARVEST = PLANS = ("planned_sowing", "planned_harvest")
-# The things that other tables refer to by name, and the table of each.
-NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle": "cycles"}
+PLANS = (PLANNED_SOWING, PLANNED_HARVEST)
+
 OUTCOMES = ("harvested", "failed", "abandoned")
 WEATHER_VARIABLES = (
     "temperature_c",
@@ -23,33 +33,48 @@ WEATHER_VARIABLES = (
     "sea_level_pressure_hpa",
 )
 
+# The things that other tables refer to by name, and the table of each.
+NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle": "cycles"}
+# A name is all that these need, so they come into being when first mentioned.
+CREATED_ON_MENTION = ("stations", "crops")
+
 
 @dataclass(frozen=True)
 class Column:
+    """One of the product's own columns, and the values that it may hold."""
+
     name: str
     type: Literal["text", "number", "integer", "date"] = "text"
     required: bool = False
     limits: tuple[float, float] | None = None
+    """The lowest and the highest value allowed."""
     choices: tuple[str, ...] = ()
+    """The only values allowed, if any are given."""
     refers_to: str | None = None
     """The table whose rows this column names. The file holds the row's id, so a rename touches one row."""
 
     @property
     def stored_as(self) -> str:
+        """The column's name in the workspace file."""
         return f"{self.name}_id" if self.refers_to else self.name
 
 
 @dataclass(frozen=True)
 class Table:
+    """One table of records. Index it by a column's name to get that `Column`."""
+
     name: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
+    """The columns that tell one row from another."""
     marks: tuple[str, ...]
     """The columns by which a file is recognised as this table."""
     has_attributes: bool = False
+    """Whether users may add columns of their own."""
 
     @property
     def names(self) -> list[str]:
+        """The names of the product's own columns, in order."""
         return [column.name for column in self.columns]
 
     def __getitem__(self, name: str) -> Column:
@@ -57,150 +82,170 @@ class Table:
 
     def attributes_of(self, columns: Iterable[str]) -> list[str]:
         """Those of a frame's columns that are the user's own."""
-        return [name for name in columns if name not in self.names] if self.has_attributes else []
+        if not self.has_attributes:
+            return []
+        return [name for name in columns if name not in self.names]
 
 
-def _name(name: str, refers_to: str | None = None) -> Column:
+def _required_name(name: str, refers_to: str | None = None) -> Column:
     return Column(name, required=True, refers_to=refers_to)
 
 
-_PLACE = (Column("latitude", "number", limits=(-90, 90)), Column("longitude", "number", limits=(-180, 360)))
-_AREA = Column("area_ha", "number", limits=(0, 1e9))
-_YIELD = Column("yield_kg_ha", "number", limits=(0, 1e9))
+# The limits are far beyond any farm's, and only keep out nonsense. `unusual_yields` finds what is merely unlikely.
+_AREA_HA_LIMITS = (0, 1e9)
+_YIELD_KG_HA_LIMITS = (0, 1e9)
+_WEIGHT_KG_LIMITS = (0, 1e12)
+_SEASON_DAYS_LIMITS = (1, 1000)
+_PHASE_LIMITS = (1, 50)
+_YEAR_LIMITS = (1800, 2300)
+_PERCENT_LIMITS = (0, 100)
+
+_LATITUDE = Column("latitude", "number", limits=(-90, 90))
+# Longitudes are written either from -180 to 180 or from 0 to 360.
+_LONGITUDE = Column("longitude", "number", limits=(-180, 360))
+_AREA = Column("area_ha", "number", limits=_AREA_HA_LIMITS)
+_YIELD = Column("yield_kg_ha", "number", limits=_YIELD_KG_HA_LIMITS)
 _DATE = Column("date", "date", required=True)
 _KNOWN_ON = Column("known_on", "date")
-_YEAR = Column("year", "integer", required=True, limits=(1800, 2300))
-_STATION = Column("station", refers_to="stations")
+_YEAR = Column("year", "integer", required=True, limits=_YEAR_LIMITS)
+_OPTIONAL_STATION = Column("station", refers_to="stations")
+_STATION = _required_name("station", refers_to="stations")
+_CROP = _required_name("crop", refers_to="crops")
+_CYCLE = _required_name("cycle", refers_to="cycles")
 
 # In the order in which they can be written: a table refers only to tables above it.
-TABLES = {
-    table.name: table
-    for table in (
-        Table("stations", (_name("station"), *_PLACE), ("station",), ("station",)),
-        Table(
-            "crops",
-            (
-                _name("crop"),
-                Column("expected_yield_kg_ha", "number", limits=(0, 1e9)),
-                Column("expected_days", "integer", limits=(1, 1000)),
-                Column("packout_pct", "number", limits=(0, 100)),
-            ),
-            ("crop",),
-            ("crop",),
+_TABLES_IN_ORDER = (
+    Table(
+        name="stations",
+        columns=(_required_name("station"), _LATITUDE, _LONGITUDE),
+        key=("station",),
+        marks=("station",),
+    ),
+    Table(
+        name="crops",
+        columns=(
+            _required_name("crop"),
+            Column("expected_yield_kg_ha", "number", limits=_YIELD_KG_HA_LIMITS),
+            Column("expected_days", "integer", limits=_SEASON_DAYS_LIMITS),
+            Column("packout_pct", "number", limits=_PERCENT_LIMITS),
         ),
-        Table(
-            "phases",
-            (_name("crop", "crops"), Column("phase", "integer", required=True, limits=(1, 50)), _name("operation")),
-            ("crop", "phase"),
-            ("crop", "phase", "operation"),
+        key=("crop",),
+        marks=("crop",),
+    ),
+    Table(
+        name="phases",
+        columns=(_CROP, Column("phase", "integer", required=True, limits=_PHASE_LIMITS), _required_name("operation")),
+        key=("crop", "phase"),
+        marks=("crop", "phase", "operation"),
+    ),
+    Table(
+        name="plots",
+        columns=(_required_name("plot"), _OPTIONAL_STATION, _AREA, _LATITUDE, _LONGITUDE),
+        key=("plot",),
+        marks=("plot",),
+        has_attributes=True,
+    ),
+    Table(
+        name="cycles",
+        columns=(
+            _required_name("cycle"),
+            _required_name("plot", refers_to="plots"),
+            _CROP,
+            _YIELD,
+            Column("variety"),
+            _AREA,
+            _OPTIONAL_STATION,
+            Column("outcome", choices=OUTCOMES),
+            Column("weighed_on", "date"),
         ),
-        Table("plots", (_name("plot"), _STATION, _AREA, *_PLACE), ("plot",), ("plot",), has_attributes=True),
-        Table(
-            "cycles",
-            (
-                _name("cycle"),
-                _name("plot", "plots"),
-                _name("crop", "crops"),
-                _YIELD,
-                Column("variety"),
-                _AREA,
-                _STATION,
-                Column("outcome", choices=OUTCOMES),
-                Column("weighed_on", "date"),
-            ),
-            ("cycle",),
-            ("cycle", "plot", "crop"),
-            has_attributes=True,
+        key=("cycle",),
+        marks=("cycle", "plot", "crop"),
+        has_attributes=True,
+    ),
+    Table(
+        name="operations",
+        columns=(
+            _CYCLE,
+            _required_name("operation"),
+            _DATE,
+            Column("quantity_kg", "number", limits=_WEIGHT_KG_LIMITS),
+            _KNOWN_ON,
         ),
-        Table(
-            "operations",
-            (
-                _name("cycle", "cycles"),
-                _name("operation"),
-                _DATE,
-                Column("quantity_kg", "number", limits=(0, 1e12)),
-                _KNOWN_ON,
-            ),
-            ("cycle", "operation", "date", "known_on"),
-            ("cycle", "operation", "date"),
+        key=("cycle", "operation", "date", "known_on"),
+        marks=("cycle", "operation", "date"),
+    ),
+    Table(
+        name="damage",
+        columns=(_CYCLE, _DATE, Column("loss_pct", "number", required=True, limits=_PERCENT_LIMITS), Column("cause")),
+        key=("cycle", "date"),
+        marks=("cycle", "date", "loss_pct"),
+    ),
+    Table(
+        name="weather",
+        columns=(_STATION, _DATE, *(Column(name, "number") for name in WEATHER_VARIABLES), _KNOWN_ON),
+        key=("station", "date", "known_on"),
+        marks=("station", "date"),
+    ),
+    Table(
+        name="accepted_weather",
+        columns=(
+            _STATION,
+            _DATE,
+            Column("variable", required=True, choices=WEATHER_VARIABLES),
+            Column("accepted_value", "number", required=True),
         ),
-        Table(
-            "damage",
-            (
-                _name("cycle", "cycles"),
-                _DATE,
-                Column("loss_pct", "number", required=True, limits=(0, 100)),
-                Column("cause"),
-            ),
-            ("cycle", "date"),
-            ("cycle", "date", "loss_pct"),
+        key=("station", "date", "variable"),
+        marks=("station", "date", "variable", "accepted_value"),
+    ),
+    Table(
+        name="aliases",
+        columns=(_required_name("alias"), *(Column(name, refers_to=table) for name, table in NAMED_TABLES.items())),
+        key=("alias", *NAMED_TABLES),
+        marks=("alias", *NAMED_TABLES),
+    ),
+    Table(
+        name="contracts",
+        columns=(
+            _required_name("buyer"),
+            _CROP,
+            Column("week_start", "date", required=True),
+            Column("quantity_kg", "number", required=True, limits=_WEIGHT_KG_LIMITS),
+            Column("until", "date"),
+            _KNOWN_ON,
         ),
-        Table(
-            "weather",
-            (_name("station", "stations"), _DATE, *(Column(name, "number") for name in WEATHER_VARIABLES), _KNOWN_ON),
-            ("station", "date", "known_on"),
-            ("station", "date"),
+        key=("buyer", "crop", "week_start", "known_on"),
+        marks=("buyer", "crop", "week_start", "quantity_kg"),
+    ),
+    Table(
+        name="attributes",
+        columns=(
+            _required_name("attribute"),
+            Column("known", required=True, choices=("before_harvest", "after_harvest")),
         ),
-        Table(
-            "accepted_weather",
-            (
-                _name("station", "stations"),
-                _DATE,
-                Column("variable", required=True, choices=WEATHER_VARIABLES),
-                Column("accepted_value", "number", required=True),
-            ),
-            ("station", "date", "variable"),
-            ("station", "date", "variable", "accepted_value"),
+        key=("attribute",),
+        marks=("attribute", "known"),
+    ),
+    Table(
+        name="yields",
+        columns=(
+            _required_name("region"),
+            _CROP,
+            _YEAR,
+            _YIELD,
+            Column("farm"),
+            _AREA,
+            Column("irrigated_pct", "number", limits=_PERCENT_LIMITS),
         ),
-        Table(
-            "aliases",
-            (_name("alias"), *(Column(name, refers_to=table) for name, table in NAMED_TABLES.items())),
-            ("alias", *NAMED_TABLES),
-            ("alias", *NAMED_TABLES),
-        ),
-        Table(
-            "contracts",
-            (
-                _name("buyer"),
-                _name("crop", "crops"),
-                Column("week_start", "date", required=True),
-                Column("quantity_kg", "number", required=True, limits=(0, 1e12)),
-                Column("until", "date"),
-                _KNOWN_ON,
-            ),
-            ("buyer", "crop", "week_start", "known_on"),
-            ("buyer", "crop", "week_start", "quantity_kg"),
-        ),
-        Table(
-            "attributes",
-            (_name("attribute"), Column("known", required=True, choices=("before_harvest", "after_harvest"))),
-            ("attribute",),
-            ("attribute", "known"),
-        ),
-        Table(
-            "yields",
-            (
-                _name("region"),
-                _name("crop", "crops"),
-                _YEAR,
-                _YIELD,
-                Column("farm"),
-                _AREA,
-                Column("irrigated_pct", "number", limits=(0, 100)),
-            ),
-            ("region", "crop", "year", "farm"),
-            ("region", "crop", "year"),
-            has_attributes=True,
-        ),
-        Table(
-            "monthly_weather",
-            (_name("region"), _YEAR, Column("month", "integer", required=True, limits=(1, 12))),
-            ("region", "year", "month"),
-            ("region", "year", "month"),
-            has_attributes=True,
-        ),
-    )
-}
-
-# A name is all that these need, so they come into being when first mentioned.
-CREATED_ON_MENTION = ("stations", "crops")
+        key=("region", "crop", "year", "farm"),
+        marks=("region", "crop", "year"),
+        has_attributes=True,
+    ),
+    Table(
+        name="monthly_weather",
+        columns=(_required_name("region"), _YEAR, Column("month", "integer", required=True, limits=(1, 12))),
+        key=("region", "year", "month"),
+        marks=("region", "year", "month"),
+        has_attributes=True,
+    ),
+)
+TABLES = {table.name: table for table in _TABLES_IN_ORDER}

@@ -1,33 +1,67 @@
 """The units in which an office reads and types areas and weights. Everything is stored in hectares and kilograms."""
 
 import re
+from typing import NamedTuple
 
-HECTARES_IN = {"ha": 1.0, "m²": 1e-4, "acre": 0.40468564224, "甲": 0.96992, "分": 0.096992, "坪": 0.96992 / 2934}
+# Taiwan's 甲 is 10 分, or 2,934 坪 of 400/121 m² each, which comes to this in five places.
+_HECTARES_IN_JIA = 0.96992
+# These are definitions: the international acre and pound, the quintal of 100 kg, and Taiwan's catty of 600 g.
+HECTARES_IN = {
+    "ha": 1.0,
+    "m²": 1e-4,
+    "acre": 0.40468564224,
+    "甲": _HECTARES_IN_JIA,
+    "分": 0.096992,
+    "坪": _HECTARES_IN_JIA / 2934,
+}
 KILOGRAMS_IN = {"kg": 1.0, "t": 1000.0, "q": 100.0, "台斤": 0.6, "lb": 0.45359237}
-_chosen = {"ha": "ha", "kg": "kg"}
+# From here up, an area or a weight has three digits without any decimals.
+WHOLE_AMOUNTS_FROM = 100
+
+# For each stored unit, the one that the office reads.
+_office_units = {"ha": "ha", "kg": "kg"}
+
+
+class Unit(NamedTuple):
+    """The unit in which a column is shown."""
+
+    symbol: str
+    """Such as "t/acre". Empty for a column that is neither an area, a weight nor a yield."""
+    size: float
+    """How many stored units make one of it."""
 
 
 def choose_units(area: str = "ha", weight: str = "kg") -> None:
-    _chosen.update(ha=area if area in HECTARES_IN else "ha", kg=weight if weight in KILOGRAMS_IN else "kg")
+    """Show areas and weights in these units from now on. An unknown unit counts as the stored one."""
+    _office_units["ha"] = area if area in HECTARES_IN else "ha"
+    _office_units["kg"] = weight if weight in KILOGRAMS_IN else "kg"
 
 
-def unit_of(column: str) -> tuple[str, float]:
-    """The office's unit for one of the product's columns, and how many stored units make one of it."""
-    area, weight = _chosen["ha"], _chosen["kg"]
-    if column.endswith("_kg_ha") or column.removesuffix("_sd").endswith(("rmse", "residual_mean")):
-        return f"{weight}/{area}", KILOGRAMS_IN[weight] / HECTARES_IN[area]
+def unit_of(column: str) -> Unit:
+    """The office's unit for one of the product's columns, which is told by the end of its name."""
+    area = _office_units["ha"]
+    weight = _office_units["kg"]
+    of_yield = Unit(f"{weight}/{area}", KILOGRAMS_IN[weight] / HECTARES_IN[area])
+    is_error_of_yield = column.removesuffix("_sd").endswith(("rmse", "residual_mean"))
+    if column.endswith("_kg_ha") or is_error_of_yield:
+        return of_yield
     if column == "residual_variance":
-        return f"({weight}/{area})²", (KILOGRAMS_IN[weight] / HECTARES_IN[area]) ** 2
+        return Unit(f"({of_yield.symbol})²", of_yield.size**2)
     if column.endswith("_kg"):
-        return weight, KILOGRAMS_IN[weight]
-    return (area, HECTARES_IN[area]) if column.endswith("_ha") else ("", 1.0)
+        return Unit(weight, KILOGRAMS_IN[weight])
+    if column.endswith("_ha"):
+        return Unit(area, HECTARES_IN[area])
+    return Unit("", 1.0)
 
 
 def in_office_units(text: str) -> str:
     """One of the product's labels, with the unit in its brackets changed."""
-    return re.sub(r"(?<=[(/])(kg|ha)(?=[)/])", lambda match: _chosen[match[1]], text)
+    return re.sub(r"(?<=[(/])(kg|ha)(?=[)/])", lambda match: _office_units[match[1]], text)
 
 
 def amount(column: str, value: float, sign: str = "") -> str:
-    unit, size = unit_of(column)
-    return f"{value / size:{sign},.{0 if abs(value / size) >= 100 else 2}f} {unit}".strip()
+    """A stored value of that column for a sentence, such as "1,250 kg". A `sign` of "+" marks gains too."""
+    unit = unit_of(column)
+    number = value / unit.size
+    decimals = 0 if abs(number) >= WHOLE_AMOUNTS_FROM else 2
+    return f"{number:{sign},.{decimals}f} {unit.symbol}".strip()
