@@ -1,152 +1,142 @@
 """Yearly yield series by region and crop, from regional rows, from farms, or from the workspace's own cycles."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from cropyield_desktop.records.attributes import split_attributes
-from cropyield_desktop.records.days import dates_of
+from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.records.tables import TABLES
-from cropyield_desktop.runtime.messages import _
-from cropyield_desktop.weather.daily import WeatherSource, daily_weather
+from cropyield_desktop.runtime.messages import _, ngettext
+from cropyield_desktop.samples.farms import aggregate_farms
+from cropyield_desktop.samples.own_cycles import cycles_as_farms, stations_by_month
+from cropyield_desktop.samples.series_keys import FARM_PART, SERIES, YEARLY
 
-SERIES, YEARLY = ["region", "crop"], ["region", "crop", "year"]
-_MAX_SWEEPS = 2000
-_MIN_MONTH_COVERAGE = 0.8
+YEARLY_SERIES_COLUMNS: Columns = {
+    "region": "the region's name, or a station's for the workspace's own cycles",
+    "crop": "the crop's name",
+    "year": "the year of harvest",
+    "yield_kg_ha": "the region's own figure, or its farms' at the level of the latest year's. NaN if not known yet",
+    "area_ha": "the region's own figure, or the sum of its farms'",
+    "irrigated_pct": "the share of that area",
+}
+LEFT_OUT_SERIES_COLUMNS: Columns = {
+    "region": "the region's name",
+    "crop": "the crop's name",
+    "year": "NaN where the whole series is left out",
+    "note": "the reason, for the user",
+}
 
 
 @dataclass(frozen=True)
 class SeriesFilters:
+    """What the user asks of the regional series."""
+
     min_farms: int = 1
     """A year of a series made from farms needs this many of them."""
     min_years: int = 1
+    """A series needs this many yields. At 1, even one with no yield stays, so that it can be forecast."""
     own_cycles: bool | None = None
     """Whether to roll up the workspace's cycles. By default, only where it has no regional yields."""
 
 
 @dataclass(frozen=True, eq=False)
 class RegionalRecords:
+    """The rows from which regional series are made."""
+
     yields: pd.DataFrame
+    """With the columns of the table `yields`."""
     weather: pd.DataFrame
+    """With the columns of the table `monthly_weather`."""
 
     @classmethod
     def of(cls, records: Records, known: Known | None) -> "RegionalRecords":
-        """The regional tables, with the cycles and daily weather of `known` as further regions, one per station."""
+        """The regional tables, with the cycles and daily weather of `known` as further regions, one per station.
+
+        Where a station has a region's name, the regional tables come first.
+        """
         if known is None:
-            return cls(records.yields, records.monthly_weather)
-        own = _cycles_as_farms(known)
-        yields = pd.concat([records.yields, own[~own["region"].isin(records.yields["region"])]], ignore_index=True)
-        weather = pd.concat([records.monthly_weather, _monthly(known)]).drop_duplicates(["region", "year", "month"])
-        return cls(yields, weather)
-
-
-def yearly_series(rows: pd.DataFrame, filters: SeriesFilters) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One row for each region, crop and year, and what the filters left out, with the reason."""
-    rows = rows.astype({"year": int})
-    by_farm = rows["farm"].notna()
-    # A region's own figures and a sample of its farms stand at different levels, so the longer record is used alone.
-    known_years, of_series = rows["year"].where(rows["yield_kg_ha"].notna()), [rows[name] for name in SERIES]
-    farm_years, own_years = (
-        known_years.where(part).groupby(of_series).transform("nunique") for part in (by_farm, ~by_farm)
-    )
-    unused = known_years.notna() & (by_farm != (farm_years > own_years))
-    outranked = rows[unused][YEARLY].drop_duplicates()
-    series = rows[~by_farm & ~unused].drop(columns=["farm", " unit"], errors="ignore")
-    by_farm &= farm_years >= own_years + (own_years > 0)
-    too_few = pd.DataFrame(columns=YEARLY)
-    if by_farm.any():
-        farms = rows[by_farm]
-        counts = (
-            farms["farm"]
-            .where(farms["yield_kg_ha"].notna())
-            .groupby([farms[name] for name in YEARLY])
-            .transform("nunique")
+            return cls(yields=records.yields, weather=records.monthly_weather)
+        own_yields = cycles_as_farms(known)
+        own_yields = own_yields[~own_yields["region"].isin(records.yields["region"])]
+        weather = pd.concat([records.monthly_weather, stations_by_month(known)])
+        return cls(
+            yields=pd.concat([records.yields, own_yields], ignore_index=True),
+            weather=weather.drop_duplicates(["region", "year", "month"]),
         )
-        thin = counts.between(1, filters.min_farms - 1)
-        too_few = farms[thin][YEARLY].drop_duplicates()
-        series = pd.concat([_aggregated(farms[~thin]), series]).drop_duplicates(YEARLY) if not thin.all() else series
-    years = series.groupby(SERIES)["yield_kg_ha"].transform("count")
-    short = (years < filters.min_years) & (filters.min_years > 1)
-    left_out = [
-        outranked.assign(note=_("The series has both farm and regional figures, and the longer record is used.")),
-        too_few.assign(note=_("Fewer than {count} farms.", count=filters.min_farms)),
-        series[short][SERIES].drop_duplicates().assign(note=_("Fewer than {count} years.", count=filters.min_years)),
-    ]
-    return series[~short].sort_values(YEARLY, ignore_index=True), pd.concat(left_out).astype({"year": float})
 
 
-def _aggregated(farms: pd.DataFrame) -> pd.DataFrame:
-    keys = [farms[name] for name in YEARLY]
-    area_ha = farms["area_ha"].where(farms["area_ha"] > 0)
-    weights = area_ha.fillna(area_ha.groupby(keys[:2]).transform("median")).fillna(1.0)
-    attributes = [name for name in TABLES["yields"].attributes_of(farms) if name != " unit"]
-    numbers, labels = split_attributes(farms[["irrigated_pct", *attributes]])
-    table = numbers.mul(weights, axis=0).groupby(keys).sum() / numbers.notna().mul(weights, axis=0).groupby(keys).sum()
-    for name, values in labels.items():
-        shares = (
-            weights[values != ""]
-            .groupby([*keys, values])
-            .sum()
-            .sort_values(kind="stable")
-            .reset_index(level=-1, name="share")
-        )
-        table[name] = shares[name].groupby(level=YEARLY).last()
-    known = farms["yield_kg_ha"].notna()
-    return table.assign(
-        area_ha=area_ha.groupby(keys).sum(min_count=1), yield_kg_ha=_chained(farms[known], weights[known].to_numpy())
-    ).reset_index()
+class YearlySeries(NamedTuple):
+    """The series, and what was left out of them."""
 
+    series: pd.DataFrame
+    """A row for each region, crop and year, with `YEARLY_SERIES_COLUMNS` and the user's attributes.
 
-def _chained(farms: pd.DataFrame, weights: np.ndarray) -> pd.Series:
-    """Fit yield = farm's level × year's factor, so that only change within farms moves the series.
-
-    It is stated at the level of the latest year's farms, and so ends on their plain area-weighted mean.
+    Where farms were aggregated, the area and the yield come after their attributes.
     """
-    by_year = farms.groupby(YEARLY)
-    years, units = (
-        by_year.ngroup().to_numpy(),
-        farms.groupby([*SERIES, "farm", *farms.columns.intersection([" unit"])], dropna=False).ngroup().to_numpy(),
-    )
-    produced = weights * farms["yield_kg_ha"].to_numpy()
-    factors = np.ones(by_year.ngroups)
-    for _sweep in range(_MAX_SWEEPS):
-        levels = np.bincount(units, produced) / np.maximum(np.bincount(units, weights * factors[years]), 1e-12)
-        usual = np.bincount(years, weights * levels[units])
-        before, factors = factors, np.bincount(years, produced) / np.maximum(usual, 1e-12)
-        if np.allclose(before, factors, 1e-7):
-            break
-    membership = pd.Series(usual / np.bincount(years, weights), by_year.size().index)
-    return (factors * membership.groupby(level=SERIES).transform("last")).round(3)
+    left_out: pd.DataFrame
+    """With `LEFT_OUT_SERIES_COLUMNS`."""
 
 
-def _cycles_as_farms(known: Known) -> pd.DataFrame:
-    cycles = known.cycles[known.cycles["outcome"] != "abandoned"].dropna(subset=["yield_kg_ha", "harvest"])
-    year = cycles["harvest"].dt.year
-    rows = cycles[["crop", "area_ha"]].assign(
-        region=cycles["station"].replace("", _("The cooperative")), year=year, farm=cycles["plot"]
-    )
-    # Each plot and month of harvest is a unit, so that a change in the mix of seasons is no change of yield either.
-    return rows.assign(
-        yield_kg_ha=cycles["yield_kg_ha"].where(year < known.as_of.year), **{" unit": cycles["harvest"].dt.month}
+def yearly_series(rows: pd.DataFrame, filters: SeriesFilters) -> YearlySeries:
+    """The series that these rows of `RegionalRecords.yields` make, as far as they pass the filters."""
+    regional, farms, outranked = _choose_longer_record(rows.astype({"year": int}))
+    too_few_farms = _has_too_few_farms(farms, filters.min_farms)
+    series = _joined(regional, farms[~too_few_farms])
+    too_short = _has_too_few_years(series, filters.min_years)
+    both_note = _("The series has both farm and regional figures, and the longer record is used.")
+    farms_note = ngettext("Fewer than {count} farm.", "Fewer than {count} farms.", filters.min_farms)
+    years_note = ngettext("Fewer than {count} year.", "Fewer than {count} years.", filters.min_years)
+    left_out = [
+        outranked[YEARLY].drop_duplicates().assign(note=both_note),
+        farms[too_few_farms][YEARLY].drop_duplicates().assign(note=farms_note),
+        series[too_short][SERIES].drop_duplicates().assign(note=years_note),
+    ]
+    return YearlySeries(
+        series=series[~too_short].sort_values(YEARLY, ignore_index=True),
+        left_out=pd.concat(left_out).astype({"year": float}),
     )
 
 
-def _monthly(known: Known) -> pd.DataFrame:
-    weather = daily_weather(known)
-    dates = pd.DatetimeIndex(dates_of(weather.first_day + np.arange(weather.values.shape[1])))
-    months, parts = [dates.year.rename("year"), dates.month.rename("month")], []
-    lengths = pd.Series(dates.days_in_month).groupby(months).first()
-    for station, values, sources in zip(weather.stations, weather.values, weather.sources, strict=True):
-        days = pd.DataFrame(
-            np.where(np.isin(sources, (WeatherSource.NORMAL, WeatherSource.FORECAST)), np.nan, values),
-            columns=weather.variables,
-        ).groupby(months)
-        means = days.mean().where(days.count().div(lengths, axis=0) >= _MIN_MONTH_COVERAGE)
-        totals = {name: means[name] * lengths for name in ("rainfall_mm", "radiation_mj_m2") if name in means}
-        parts.append(
-            means.assign(**totals).dropna(how="all").reset_index().assign(region=station or _("The cooperative"))
-        )
-    return pd.concat(parts)
+def _choose_longer_record(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The regions' own rows to use, the farms' rows to use, and the rows whose yields go unused.
+
+    A region's own figures and a sample of its farms stand at different levels, so the longer record is used alone.
+    The region's own wins a tie.
+    """
+    is_farm = rows["farm"].notna()
+    has_yield = rows["yield_kg_ha"].notna()
+    farm_years = _years_in_series(rows, is_farm & has_yield)
+    regional_years = _years_in_series(rows, ~is_farm & has_yield)
+    # Farms that have no yield yet still list a series for forecasting.
+    uses_farms = (farm_years > regional_years) | (regional_years == 0)
+    outranked = has_yield & (is_farm != uses_farms)
+    return rows[~is_farm & ~outranked], rows[is_farm & uses_farms], rows[outranked]
+
+
+def _years_in_series(rows: pd.DataFrame, counted: pd.Series) -> pd.Series:
+    """For each row, in how many years its series has a row that is counted."""
+    return rows["year"].where(counted).groupby([rows[name] for name in SERIES]).transform("nunique")
+
+
+def _has_too_few_farms(farms: pd.DataFrame, min_farms: int) -> pd.Series:
+    """For each row, whether its year's yield would rest on too few. A year with no yield yet stays."""
+    with_yield = farms["farm"].where(farms["yield_kg_ha"].notna())
+    counts = with_yield.groupby([farms[name] for name in YEARLY]).transform("nunique")
+    return (counts > 0) & (counts < min_farms)
+
+
+def _has_too_few_years(series: pd.DataFrame, min_years: int) -> pd.Series:
+    """For each row, whether its series is too short."""
+    if min_years <= 1:
+        return pd.Series(False, index=series.index)
+    return series.groupby(SERIES)["yield_kg_ha"].transform("count") < min_years
+
+
+def _joined(regional: pd.DataFrame, farms: pd.DataFrame) -> pd.DataFrame:
+    """A row for each region, crop and year: the farms' aggregate, or else the region's own row."""
+    series = regional.drop(columns=["farm", FARM_PART], errors="ignore")
+    if farms.empty:
+        return series
+    return pd.concat([aggregate_farms(farms), series]).drop_duplicates(YEARLY)
