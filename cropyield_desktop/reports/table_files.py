@@ -1,5 +1,6 @@
 """Tables as CSV and XLSX that Excel opens correctly, with users' text kept as text."""
 
+import io
 from pathlib import Path
 
 import pandas as pd
@@ -7,62 +8,90 @@ import pandas as pd
 from cropyield_desktop.runtime.files import replacing
 from cropyield_desktop.runtime.messages import Refusal, _
 
-_FORMULA = r"^(?='*[=+\-@])"
-_EXCEL_ROWS = 1_048_575
+# The start of text that Excel would run as a formula. Text that has apostrophes there already gets one more, so that
+# the import can always remove one.
+_FORMULA_START = r"^(?='*[=+\-@])"
+# A sheet has 2**20 rows, and the header takes one.
+_MAX_EXCEL_ROWS = 2**20 - 1
+# In characters. Excel shows ##### for a date that does not fit, and a date takes ten.
+_MIN_COLUMN_WIDTH = 12
+_HEADING_MARGIN = 2
 
 
 def csv_text(table: pd.DataFrame) -> str:
+    """The table as CSV for standard output, which has neither leading apostrophes nor a byte-order mark."""
     return table.to_csv(index=False, lineterminator="\n", float_format=_number_text)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    if path.suffix.lower() not in (".csv", ".xlsx"):
+    """Save the table as CSV or XLSX, as the name says. A failure is a `Refusal`, and leaves any earlier file."""
+    suffix = path.suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
         raise Refusal(_("{path} must end in .csv or .xlsx.", path=path))
+    content = _csv_file(table) if suffix == ".csv" else _xlsx_file(table)
     with replacing(path) as draft:
-        (_write_csv if path.suffix.lower() == ".csv" else _write_xlsx)(table, draft)
+        draft.write_bytes(content)
 
 
 def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    """Save each table in the folder, as a CSV file of its name."""
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")
 
 
 def write_numbered(tables: list[pd.DataFrame], path: Path) -> None:
-    """The first table to the path, and any others beside it."""
+    """Save the first table to the path, and any others beside it, with -2, -3 and so on after the name."""
     for number, table in enumerate(tables, 1):
         write_table(table, path if number == 1 else path.with_stem(f"{path.stem}-{number}"))
 
 
 def _number_text(number: float) -> str:
+    """The shortest text that reads back as the same number."""
     return repr(float(number)).removesuffix(".0")
 
 
-def _write_csv(table: pd.DataFrame, path: Path) -> None:
-    def guard(values: pd.Series) -> pd.Series:
-        if values.dtype == object:
-            values = values.map(
-                lambda value: _number_text(value) if isinstance(value, float) else value, na_action="ignore"
-            ).astype("str")
-        return values.str.replace(_FORMULA, "'", regex=True) if values.dtype == "str" else values
-
-    guarded = pd.DataFrame({position: guard(table.iloc[:, position]) for position in range(table.shape[1])})
-    text = csv_text(guarded.set_axis(guard(table.columns.to_series().astype("str")), axis="columns"))
-    # Without the mark, Excel reads UTF-8 in the local code page.
-    path.write_text(text, "utf-8" if text.isascii() else "utf-8-sig", newline="")
+def _csv_file(table: pd.DataFrame) -> bytes:
+    # By position, since two columns may have the same heading.
+    columns = {position: _with_leading_apostrophes(table.iloc[:, position]) for position in range(table.shape[1])}
+    headings = _with_leading_apostrophes(table.columns.to_series().astype("str"))
+    text = csv_text(pd.DataFrame(columns).set_axis(headings, axis="columns"))
+    # Without a byte-order mark, Excel reads UTF-8 in the local code page.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _write_xlsx(table: pd.DataFrame, path: Path) -> None:
+def _with_leading_apostrophes(values: pd.Series) -> pd.Series:
+    """The column, with an apostrophe before each text that Excel would run. A column of mixed values becomes text."""
+    if values.dtype == object:
+        values = values.map(_text_if_number, na_action="ignore").astype("str")
+    if values.dtype != "str":
+        return values
+    return values.str.replace(_FORMULA_START, "'", regex=True)
+
+
+def _text_if_number(value: object) -> object:
+    return _number_text(value) if isinstance(value, float) else value
+
+
+def _xlsx_file(table: pd.DataFrame) -> bytes:
     import xlsxwriter
 
-    if len(table) > _EXCEL_ROWS:
+    if len(table) > _MAX_EXCEL_ROWS:
         raise Refusal(_("The table has more rows than Excel can hold. Save it as CSV."))
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "default_date_format": "yyyy-mm-dd"}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as workbook:
+    options = {
+        # XlsxWriter gets no disk, not even for its temporary files: on a full one it leaves them behind, and open.
+        "in_memory": True,
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "default_date_format": "yyyy-mm-dd",
+    }
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, options) as workbook:
         sheet = workbook.add_worksheet()
         # Even with formulas off, the plain write() takes {=...} for an array formula.
         sheet.add_write_handler(str, lambda sheet, *arguments: sheet.write_string(*arguments))
         sheet.write_row(0, 0, [str(name) for name in table], workbook.add_format({"bold": True}))
         for position, (name, values) in enumerate(table.items()):
             sheet.write_column(1, position, values.astype(object).where(values.notna(), None))
-            sheet.set_column(position, position, max(12, len(str(name)) + 2))
+            sheet.set_column(position, position, max(_MIN_COLUMN_WIDTH, len(str(name)) + _HEADING_MARGIN))
         sheet.freeze_panes(1, 0)
+    return content.getvalue()

@@ -8,22 +8,46 @@ from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.readable import heading_of
 from cropyield_desktop.reports.table_files import write_table
 
+# Each sheet's columns. The ledger's operations are those of the first paper's four phases.
 _TEMPLATES = {
-    "ledger": "plot crop area_ha sowing fertilization_1 thinning fertilization_2 harvest quantity_kg",
-    "diary": "date plot crop operation area_ha quantity_kg",
-    "plots": "plot station area_ha latitude longitude",
-    "weather": "station date temperature_c temperature_min_c temperature_max_c rainfall_mm humidity_pct "
-    "radiation_mj_m2 wind_speed_m_s pressure_hpa",
-    "contracts": "buyer crop week_start quantity_kg until",
-    "yields": "region crop year farm yield_kg_ha area_ha irrigated_pct",
-    "monthly_weather": "region year month temperature_c rainfall_mm",
+    "ledger": (
+        "plot",
+        "crop",
+        "area_ha",
+        "sowing",
+        "fertilization_1",
+        "thinning",
+        "fertilization_2",
+        "harvest",
+        "quantity_kg",
+    ),
+    "diary": ("date", "plot", "crop", "operation", "area_ha", "quantity_kg"),
+    "plots": ("plot", "station", "area_ha", "latitude", "longitude"),
+    "weather": (
+        "station",
+        "date",
+        "temperature_c",
+        "temperature_min_c",
+        "temperature_max_c",
+        "rainfall_mm",
+        "humidity_pct",
+        "radiation_mj_m2",
+        "wind_speed_m_s",
+        "pressure_hpa",
+    ),
+    "contracts": ("buyer", "crop", "week_start", "quantity_kg", "until"),
+    "yields": ("region", "crop", "year", "farm", "yield_kg_ha", "area_ha", "irrigated_pct"),
+    "monthly_weather": ("region", "year", "month", "temperature_c", "rainfall_mm"),
 }
 
 
 def write_templates(folder: Path) -> list[Path]:
-    """A file that is there already may have been filled in, so it is left alone."""
-    paths = {folder / f"{label(name)}.xlsx": names.split() for name, names in _TEMPLATES.items()}
-    for path, names in paths.items():
+    """Write each sheet in the office's language and units, and return the files, those that were there included."""
+    paths = []
+    for name, columns in _TEMPLATES.items():
+        path = folder / f"{label(name)}.xlsx"
+        # A file that is there already may have been filled in.
         if not path.exists():
-            write_table(pd.DataFrame(columns=[heading_of(name) for name in names]), path)
-    return list(paths)
+            write_table(pd.DataFrame(columns=[heading_of(column) for column in columns]), path)
+        paths.append(path)
+    return paths
