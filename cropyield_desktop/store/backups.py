@@ -1,4 +1,4 @@
-"""Backing up, by hand and by itself, restoring, and checking."""
+"""Backing up, by hand and automatically, restoring, and checking for damage."""
 
 import shutil
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.runtime.user_folder import read_preferences, save_preference
 from cropyield_desktop.store.connection import Unusable, connect
 from cropyield_desktop.store.copies import (
-    STAMP,
+    TIME_IN_NAME,
     backup_folder,
     damage_in,
     identity,
@@ -19,102 +19,89 @@ from cropyield_desktop.store.copies import (
 )
 from cropyield_desktop.store.workspace import Workspace
 
+# The most work that a damaged workspace can cost.
 BACKUP_EVERY = timedelta(hours=1)
-# Up to this age, the newest backup of each such period is kept.
+# Up to each age, the newest backup of each period is kept. The moments of one period are alike in that format.
 _THINNING = (
-    (timedelta(days=1), "%Y %j %H"),
-    (timedelta(days=14), "%Y %j"),
-    (timedelta(weeks=10), "%G %V"),
-    (timedelta(days=730), "%Y %m"),
-    (timedelta.max, "%Y"),
+    (timedelta(days=1), "%Y %j %H"),  # hourly
+    (timedelta(days=14), "%Y %j"),  # daily
+    (timedelta(weeks=10), "%G %V"),  # weekly
+    (timedelta(days=730), "%Y %m"),  # monthly
+    (timedelta.max, "%Y"),  # yearly
 )
-_ALWAYS_KEPT = 3
-_AUTOMATIC = " automatic.db"
+# The newest few stay even within one hour, since the very newest may hold the mistake that is to be taken back.
+_NEWEST_ALWAYS_KEPT = 3
+_AUTOMATIC_ENDING = " automatic.db"
+_TIME_IN_NAME_LENGTH = len("2025-01-31 12.00.00.000000")
+# No copy takes this long, so an older draft was left by a program that died.
+_DRAFT_ABANDONED_AFTER = timedelta(hours=1)
 
 
 def back_up(workspace: Workspace, target: Path, job: Job = UNWATCHED) -> None:
-    if (
-        target.exists()
-        and target.stat().st_size
-        and (target.samefile(workspace.path) or not _is_copy_of(target, workspace))
-    ):
+    """Write a verified copy. Refuses to replace any file but an earlier backup of this workspace."""
+    if not _may_be_replaced(target, workspace):
         raise Refusal(_("{path} exists and is not a backup of this workspace, so it was left alone.", path=target))
+    # Reading finds damage that SQLite's own check passes, such as a date that is none.
     workspace.records()
     verified_copy(workspace.path, target, job)
 
 
 def back_up_if_due(workspace: Workspace, job: Job = UNWATCHED, every: timedelta = BACKUP_EVERY) -> None:
-    """In the user's folder and in the second place. A failure is a note, and never stops other work."""
-    now, revisions = datetime.now(), _kept_revisions(workspace.path)
-    for root in (None, *filter(None, [second_place(workspace)])) if revisions else ():
+    """Make an automatic backup in the user's folder and in the second place, wherever the last is old and differs.
+
+    A failure is a note, and never stops other work.
+    """
+    now = datetime.now()
+    revisions = _revisions_worth_keeping(workspace.path)
+    if not revisions:
+        return
+    second = second_place(workspace)
+    roots = [None, second] if second else [None]
+    for root in roots:
         try:
             folder = backup_folder(workspace.path, root)
-            copies = {
-                datetime.strptime(path.name[:26], STAMP): path for path in sorted(folder.glob(f"[0-9]*{_AUTOMATIC}"))
-            }
-            if copies and (
-                timedelta() <= now - max(copies) < every or _kept_revisions(copies[max(copies)]) == revisions
-            ):
-                continue
-            back_up(workspace, folder / f"{now:{STAMP}} {workspace.path.stem}{_AUTOMATIC}", job)
-            for moment in set(copies) - thinned([*copies, now], now):
-                copies[moment].unlink()
-            for draft in folder.glob(".*.part"):
-                if now - datetime.fromtimestamp(draft.stat().st_mtime) > BACKUP_EVERY:
-                    draft.unlink()
+            earlier = _automatic_backups(folder)
+            if _is_due(earlier, revisions, now, every):
+                back_up(workspace, folder / f"{now:{TIME_IN_NAME}} {workspace.path.stem}{_AUTOMATIC_ENDING}", job)
+                _thin_out(earlier, now)
+                _remove_abandoned_drafts(folder, now)
         except (Refusal, OSError) as error:
-            job.on_note(
-                _("No automatic backup was made in {place}. {cause}", place=root or _("your own folder"), cause=error)
-            )
+            place = root or _("your own folder")
+            job.on_note(_("No automatic backup was made in {place}. {cause}", place=place, cause=error))
 
 
-def thinned(moments: list[datetime], now: datetime) -> set[datetime]:
-    """Those to keep: every hour's for a day, then daily, weekly, monthly and yearly ones."""
-    ordered = sorted(moments)
-    newest = {
-        next((age, f"{moment:{period}}") for age, period in _THINNING if now - moment <= age): moment
-        for moment in ordered
-    }
-    return {*newest.values(), *ordered[-_ALWAYS_KEPT:]}
+def kept_by_thinning(moments: list[datetime], now: datetime) -> set[datetime]:
+    """The moments whose backups stay: every hour's for a day, then daily, weekly, monthly and yearly ones."""
+    oldest_first = sorted(moments)
+    newest_of_period = {_thinning_period(moment, now): moment for moment in oldest_first}
+    return {*newest_of_period.values(), *oldest_first[-_NEWEST_ALWAYS_KEPT:]}
 
 
 def second_place(workspace: Workspace) -> Path | None:
-    # Kept with the user and not in the workspace: a drive letter means nothing on another computer.
-    folder = read_preferences().get(f"second place {identity(workspace.path)}")
+    """The folder, such as a USB stick, that also gets this workspace's automatic backups, if the user chose one."""
+    folder = read_preferences().get(_second_place_preference(workspace))
     return Path(folder) if folder else None
 
 
 def set_second_place(workspace: Workspace, folder: str) -> None:
+    """Choose the `second_place`, or with the empty text, none. Refuses a folder that is not there."""
     if folder and not Path(folder).is_dir():
         raise Refusal(_("There is no folder {path}.", path=folder))
-    save_preference(f"second place {identity(workspace.path)}", folder and str(Path(folder).absolute()))
+    save_preference(_second_place_preference(workspace), str(Path(folder).absolute()) if folder else "")
 
 
 def restore(backup: Path, path: Path) -> Path | None:
-    """Returns where the file that was there before has been kept."""
+    """Put a backup in the workspace's place. Returns where the file that was there has been kept, if there was one."""
+    # Refuses whatever is no workspace.
     identity(backup)
     if path.exists() and path.samefile(backup):
         raise Refusal(_("The backup and the workspace are the same file."))
-    draft, kept = path.with_name(f".restoring-{path.name}"), None
+    draft = path.with_name(f".restoring-{path.name}")
     try:
         verified_copy(backup, draft)
+        # Nothing is replaced until every table of the backup has been read.
         Workspace(draft).records()
-        if path.exists():
-            try:
-                kept = safety_copy(path, "restore")
-            except Unusable:
-                # Damage can leave a workspace unrecognisable, so only its name tells it from someone's other file.
-                if path.suffix.lower() not in (".db", ".sqlite", backup.suffix.lower()):
-                    raise
-                kept = path.with_name(f"{path.name} damaged {datetime.now():{STAMP}}")
-                shutil.copyfile(path, kept)
-            else:
-                overwrite_in_place(draft, path)
-                return kept
-        # A journal left by the old file would be played into the new one.
-        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
-        draft.replace(path)
-        return kept
+        return _put_in_place(draft, path, backup.suffix)
     finally:
         if draft.parent.is_dir():
             draft.unlink(missing_ok=True)
@@ -123,22 +110,92 @@ def restore(backup: Path, path: Path) -> Path | None:
 def check(workspace: Workspace, job: Job = UNWATCHED) -> None:
     """Refuses, naming the damage, unless the file is sound and every table can be read."""
     with connect(workspace.path) as connection:
-        if found := damage_in(connection, job):
-            raise Unusable("\n".join([_("The workspace is damaged. Restore it from a backup."), *found]))
+        damage = damage_in(connection, job)
+    if damage:
+        raise Unusable("\n".join([_("The workspace is damaged. Restore it from a backup."), *damage]))
+    # Opened anew, so that no table comes from memory.
     Workspace(workspace.path).records()
 
 
-def _is_copy_of(path: Path, workspace: Workspace) -> bool:
+def _may_be_replaced(target: Path, workspace: Workspace) -> bool:
+    if not target.exists() or not target.stat().st_size:
+        return True
+    if target.samefile(workspace.path):
+        return False
     try:
-        return identity(path) == identity(workspace.path)
+        return identity(target) == identity(workspace.path)
     except Unusable:
         return False
 
 
-def _kept_revisions(path: Path) -> dict[str, str]:
-    """Stored models can be trained again, so they alone are no reason for a backup."""
+def _revisions_worth_keeping(path: Path) -> dict[str, str]:
+    """Stored models can be trained again, so they alone are no reason for a backup. A damaged file equals no other."""
     try:
         with connect(path) as connection:
             return dict(connection.execute("SELECT * FROM revisions WHERE table_name NOT IN ('models', 'identity')"))
     except Unusable:
         return {"damaged": str(path)}
+
+
+def _automatic_backups(folder: Path) -> dict[datetime, Path]:
+    """By the moment in each one's name."""
+    paths = sorted(folder.glob(f"[0-9]*{_AUTOMATIC_ENDING}"))
+    return {datetime.strptime(path.name[:_TIME_IN_NAME_LENGTH], TIME_IN_NAME): path for path in paths}
+
+
+def _is_due(earlier: dict[datetime, Path], revisions: dict[str, str], now: datetime, every: timedelta) -> bool:
+    if not earlier:
+        return True
+    latest = max(earlier)
+    # One dated in the future, by a clock that was wrong, is not recent.
+    is_recent = timedelta() <= now - latest < every
+    return not is_recent and _revisions_worth_keeping(earlier[latest]) != revisions
+
+
+def _thinning_period(moment: datetime, now: datetime) -> tuple[timedelta, str]:
+    age_limit, period_format = next(rule for rule in _THINNING if now - moment <= rule[0])
+    return age_limit, f"{moment:{period_format}}"
+
+
+def _thin_out(earlier: dict[datetime, Path], now: datetime) -> None:
+    """Remove the earlier backups that are not needed beside the one made now."""
+    kept = kept_by_thinning([*earlier, now], now)
+    for moment, path in earlier.items():
+        if moment not in kept:
+            path.unlink()
+
+
+def _remove_abandoned_drafts(folder: Path, now: datetime) -> None:
+    for draft in folder.glob(".*.part"):
+        if now - datetime.fromtimestamp(draft.stat().st_mtime) > _DRAFT_ABANDONED_AFTER:
+            draft.unlink()
+
+
+def _second_place_preference(workspace: Workspace) -> str:
+    # Kept with the user and not in the workspace: a drive letter means nothing on another computer.
+    return f"second place {identity(workspace.path)}"
+
+
+def _put_in_place(draft: Path, path: Path, backup_suffix: str) -> Path | None:
+    """Returns where the file that was at the path has been kept."""
+    if not path.exists():
+        _replace_file(draft, path)
+        return None
+    try:
+        kept = safety_copy(path, "restore")
+    except Unusable:
+        # Damage can leave a workspace unrecognisable, so only its name tells it from someone's other file.
+        if path.suffix.lower() not in (".db", ".sqlite", backup_suffix.lower()):
+            raise
+        kept = path.with_name(f"{path.name} damaged {datetime.now():{TIME_IN_NAME}}")
+        shutil.copyfile(path, kept)
+        _replace_file(draft, path)
+    else:
+        overwrite_in_place(draft, path)
+    return kept
+
+
+def _replace_file(draft: Path, path: Path) -> None:
+    # A journal left by the old file would be played into the new one.
+    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+    draft.replace(path)

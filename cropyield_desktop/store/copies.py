@@ -10,48 +10,66 @@ from pathlib import Path
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.runtime.user_folder import user_folder
-from cropyield_desktop.store.connection import Unusable, connect, pending_migrations
+from cropyield_desktop.store.connection import Unusable, applied_migrations, connect
 
-STAMP = "%Y-%m-%d %H.%M.%S.%f"
+# It sorts by time, and has no colon, which Windows forbids in a name.
+TIME_IN_NAME = "%Y-%m-%d %H.%M.%S.%f"
+# The schema makes an identity of eight random bytes, in hexadecimal.
+_IDENTITY_LENGTH = 16
+# Judgements of how much work may pass between chances to cancel. With SQLite's usual page, this is 8 MB.
 _PAGES_AT_ONCE = 2000
+_INSTRUCTIONS_AT_ONCE = 100_000
+# Enough to tell one damaged table from a damaged file.
+_MAX_DAMAGE_LISTED = 10
+# Of a verified copy's progress. The rest is the check.
+_COPYING_SHARE = 0.5
 
 
 def identity(path: Path) -> str:
-    """What a workspace shares with its backups, wherever it is moved and whatever it is called."""
+    """What a workspace shares with its backups, wherever it is moved and whatever it is called.
+
+    Refuses a file that is no workspace, or is of a newer format.
+    """
     with connect(path) as connection:
-        pending_migrations(connection, path)
-        if not path.stat().st_size:
+        if not applied_migrations(connection, path):
             raise Unusable(_("{path} is not a Crop Yield workspace.", path=path))
         row = connection.execute("SELECT revision FROM revisions WHERE table_name = 'identity'").fetchone()
-    # It names a folder, so only letters and digits are taken from it.
-    return re.sub(r"[^0-9a-f]", "", str(row and row[0]))[:16] or "unknown"
+    stored = str(row[0]) if row else ""
+    # It names a folder, so only hexadecimal digits are taken from it.
+    return re.sub(r"[^0-9a-f]", "", stored)[:_IDENTITY_LENGTH] or "unknown"
 
 
 def damage_in(connection: sqlite3.Connection, job: Job = UNWATCHED) -> list[str]:
-    connection.set_progress_handler(job.cancelled.is_set, 100_000)
+    """A line for each fault that SQLite finds in the file, and for each table with rows that refer to nothing."""
+    connection.set_progress_handler(job.cancelled.is_set, _INSTRUCTIONS_AT_ONCE)
     try:
-        found = [text for (text,) in connection.execute("PRAGMA integrity_check(10)") if text != "ok"]
+        findings = connection.execute(f"PRAGMA integrity_check({_MAX_DAMAGE_LISTED})").fetchall()
         orphans = connection.execute('SELECT DISTINCT "table", parent FROM pragma_foreign_key_check').fetchall()
     finally:
+        # Cancelling interrupts SQLite with an error, which this replaces.
         job.check()
-    return found + [
-        _("Rows of {table} refer to {parent} that are gone.", table=table, parent=parent) for table, parent in orphans
-    ]
+    lines = [text for (text,) in findings if text != "ok"]
+    for table, parent in orphans:
+        lines.append(_("Rows of {table} refer to {parent} that are gone.", table=table, parent=parent))
+    return lines
 
 
 def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
-    """The copy takes its name only once it is whole and has passed the check, so it never displaces a better one."""
+    """Copy a workspace. The copy takes its name only once it has passed the check, so it displaces no better one."""
+
+    def report(_status: int, pages_left: int, page_count: int) -> None:
+        job.report(_COPYING_SHARE * (1 - pages_left / page_count))
+
     draft = target.with_name(f".{os.getpid()}-{target.name}.part")
     try:
         with connect(source) as original, connect(draft, create=True, shown_as=target) as copy:
             # A draft that is cut short is thrown away, so it needs no journal.
             copy.execute("PRAGMA journal_mode = OFF")
-            original.backup(
-                copy, pages=_PAGES_AT_ONCE, progress=lambda _status, left, total: job.report(0.5 - left / total / 2)
-            )
+            original.backup(copy, pages=_PAGES_AT_ONCE, progress=report)
         with connect(draft, shown_as=source) as copy:
-            if found := damage_in(copy, job):
-                raise Unusable(_("{path} is damaged, so it was not copied: {cause}", path=source, cause=found[0]))
+            damage = damage_in(copy, job)
+        if damage:
+            raise Unusable(_("{path} is damaged, so it was not copied: {cause}", path=source, cause=damage[0]))
         draft.replace(target)
     finally:
         if draft.parent.is_dir():
@@ -59,20 +77,21 @@ def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
 
 
 def backup_folder(path: Path, root: Path | None = None) -> Path:
+    """This workspace's own folder under `root`, or else among the user's backups. It is created on first use."""
     folder = (root or user_folder("backups")) / identity(path)
     folder.mkdir(exist_ok=True)
     return folder
 
 
 def safety_copy(path: Path, occasion: str) -> Path:
-    """Before something that undo cannot take back. Thinning leaves these alone."""
-    target = backup_folder(path) / f"{datetime.now():{STAMP}} {path.stem} before {occasion}.db"
+    """Copy the workspace before something that undo cannot take back, and return the copy. Thinning leaves it alone."""
+    target = backup_folder(path) / f"{datetime.now():{TIME_IN_NAME}} {path.stem} before {occasion}.db"
     verified_copy(path, target)
     return target
 
 
 def overwrite_in_place(source: Path, target: Path) -> None:
-    """In one transaction and under SQLite's locks, so that another open program sees the old or the new."""
+    """Give `target` the contents of `source` in one transaction, so another open program sees the old or the new."""
     with connect(target) as live, closing(sqlite3.connect(source)) as copy:
         # The backup call would wait for a lock for ever. This waits as long as any writer does.
         live.execute("BEGIN EXCLUSIVE")

@@ -24,7 +24,10 @@ def load_model_settings(workspace: Workspace, model: str) -> dict[str, CropSetti
     query = "SELECT crop, settings, seen_until FROM model_settings JOIN crops ON id = crop_id WHERE model = ?"
     with connect(workspace.path) as connection:
         rows = connection.execute(query, (model,)).fetchall()
-    return {crop: CropSettings(json.loads(values), pd.Timestamp(seen_until)) for crop, values, seen_until in rows}
+    return {
+        crop: CropSettings(values=json.loads(values), seen_until=pd.Timestamp(seen_until))
+        for crop, values, seen_until in rows
+    }
 
 
 def save_model_settings(workspace: Workspace, model: str, crop: str, settings: CropSettings) -> None:

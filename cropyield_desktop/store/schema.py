@@ -1,14 +1,21 @@
 """The file format, as append-only migrations. A released migration is never edited."""
 
+import io
+import json
+import zipfile
 from typing import TYPE_CHECKING
+
+from cropyield_desktop.store.model_checksum import model_checksum
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-APPLICATION_ID = 0x43594C44  # "CYLD"
+# "CYLD" in ASCII, in the place that SQLite's header has for saying whose file it is.
+APPLICATION_ID = 0x43594C44
 
 
 def m001_workspace(db: "Database") -> None:
+    """Format 1, released in 0.1.0: the records, the change log, documents, stored models and issued outlooks."""
     # AUTOINCREMENT never reuses an id. Undo and issued forecasts both rely on that.
     key = "id INTEGER PRIMARY KEY AUTOINCREMENT"
     db.executescript(f"""
@@ -103,5 +110,35 @@ def m002_settings_by_crop(db: "Database") -> None:
     """)
 
 
+def m003_model_checksums(db: "Database") -> None:
+    """Each stored model gets a checksum. Those that are damaged already are dropped, to be trained again."""
+    db.execute("ALTER TABLE models ADD COLUMN checksum TEXT")
+    query = """SELECT CAST(recipe_hash AS BLOB), CAST(description AS BLOB), CAST(arrays AS BLOB)
+               FROM models WHERE id = ?"""
+    for (model_id,) in db.execute("SELECT id FROM models").fetchall():
+        recipe_hash, description, arrays = db.execute(query, (model_id,)).fetchone()
+        if _is_whole_format_1_model(description, arrays):
+            checksum = model_checksum(recipe_hash, description, arrays)
+            db.execute("UPDATE models SET checksum = ? WHERE id = ?", (checksum, model_id))
+        else:
+            db.execute("DELETE FROM models WHERE id = ?", (model_id,))
+
+
+def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
+    """Whether the archive passes its CRCs, and nothing is missing. A changed digit in the description goes unseen."""
+    try:
+        about = json.loads(description.decode())
+        with zipfile.ZipFile(io.BytesIO(arrays)) as archive:
+            return (
+                set(about) == {"model", "version", "settings", "seed", "encoding", "losses", "device", "saved"}
+                and set(about["encoding"]) == {"medians", "levels", "channels"}
+                and {"predicted.npy", "baseline.npy"} <= set(archive.namelist())
+                and archive.testzip() is None
+            )
+    except Exception:
+        # Damaged bytes make zipfile and its decompressors raise errors of many unrelated kinds.
+        return False
+
+
 # Format 1 is the first alone. Format 2 is all of them.
-MIGRATIONS = [m001_workspace, m002_settings_by_crop]
+MIGRATIONS = [m001_workspace, m002_settings_by_crop, m003_model_checksums]

@@ -6,110 +6,161 @@ a migration may append columns to a table, and must clear the log if it does any
 """
 
 import sqlite3
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.store.revisions import mark_changed, read_revisions
 
+# A judgement. For anything older there are backups.
 STEPS_KEPT = 100
-_LOGGED = (*TABLES, "corrections")
+_LOGGED_TABLES = (*TABLES, "corrections")
+_LOG_TABLES = ("change_tables", "change_rows")
+# Ids start at 1, so this is free for the copies that a reversal makes while it still reads the change's own.
+_SCRATCH_CHANGE_ID = 0
+
+
+class Step(NamedTuple):
+    """One change in the log."""
+
+    change_id: int
+    label: str
 
 
 @dataclass(frozen=True)
-class Touched:
-    revisions: tuple[str | None, str]
-    """The table's, before and after."""
+class TouchedRows:
+    """What one change did to one table."""
+
+    revision_before: str | None
+    revision_after: str
     ids: list[int]
     """Of the rows that were altered or deleted."""
     added_after: int
+    """The rows with higher ids are new."""
 
 
 @contextmanager
-def recording(connection: sqlite3.Connection, label: str) -> Iterator[dict[str, Touched]]:
-    """Record the enclosed writes as one undo step. Writing nothing leaves no step."""
+def recording(connection: sqlite3.Connection, label: str) -> Iterator[dict[str, TouchedRows]]:
+    """Record the enclosed writes as one undo step, which ends the redo history. Writing nothing leaves no step.
+
+    The dictionary is filled, by table, when the block ends.
+    """
     made_at = datetime.now().isoformat(timespec="seconds")
     change_id = connection.execute("INSERT INTO changes (label, made_at) VALUES (?, ?)", (label, made_at)).lastrowid
     assert change_id
-    with _copying_rows(connection, change_id) as touched:
-        yield touched
-    if not touched:
+    last_ids = _start_copying(connection, change_id, ("UPDATE", "DELETE"))
+    touched: dict[str, TouchedRows] = {}
+    yield touched
+    touched |= _log_touched_tables(connection, change_id, last_ids)
+    if touched:
+        _forget_undone_and_old_steps(connection)
+    else:
         connection.rollback()
-        return
-    _forget(
-        connection, f"undone OR id NOT IN (SELECT id FROM changes WHERE NOT undone ORDER BY -id LIMIT {STEPS_KEPT})"
-    )
 
 
-def next_step(connection: sqlite3.Connection, *, redo: bool) -> tuple[int, str] | None:
-    """The id and label of the change that undo, or redo, would reverse."""
-    query = f"SELECT id, label FROM changes WHERE undone = ? ORDER BY id {'ASC' if redo else 'DESC'} LIMIT 1"
-    return connection.execute(query, (redo,)).fetchone()
+def next_step(connection: sqlite3.Connection, *, redo: bool) -> Step | None:
+    """The change that undo, or redo, would reverse, if there is one."""
+    if redo:
+        row = connection.execute("SELECT id, label FROM changes WHERE undone ORDER BY id LIMIT 1").fetchone()
+    else:
+        row = connection.execute("SELECT id, label FROM changes WHERE NOT undone ORDER BY id DESC LIMIT 1").fetchone()
+    return Step(*row) if row else None
 
 
 def reverse(connection: sqlite3.Connection, change_id: int) -> None:
-    """Put back what a change replaced, and keep what that replaces in turn. Foreign keys must be off."""
+    """Put back what a change replaced, and log what that replaces, for the next reversal. Foreign keys must be off."""
     query = "SELECT table_name, added_after FROM change_tables WHERE change_id = ?"
-    tables = dict(connection.execute(query, (change_id,)))
-    scratch_id = 0
-    with _copying_rows(connection, scratch_id, restoring=True):
-        for table in tables.keys() & _LOGGED:
-            logged = f"FROM change_rows WHERE change_id = {change_id} AND table_name = '{table}'"
-            connection.execute(f"DELETE FROM {table} WHERE id > ? OR id IN (SELECT row_id {logged})", (tables[table],))
-            slots = ", ".join(f"value_{position}" for position in range(len(_columns(connection, table))))
-            connection.execute(f"INSERT INTO {table} SELECT row_id, {slots} {logged} AND existed")
-    for log in ("change_tables", "change_rows"):
+    changed_tables = connection.execute(query, (change_id,)).fetchall()
+    # Rows come back under their old ids, so here an insertion has to be logged too.
+    last_ids = _start_copying(connection, _SCRATCH_CHANGE_ID, ("UPDATE", "DELETE", "INSERT"))
+    for table, added_after in changed_tables:
+        # The name comes from the file, and goes into SQL.
+        if table in _LOGGED_TABLES:
+            _put_rows_back(connection, change_id, table, added_after)
+    _log_touched_tables(connection, _SCRATCH_CHANGE_ID, last_ids)
+    for log in _LOG_TABLES:
         connection.execute(f"DELETE FROM {log} WHERE change_id = ?", (change_id,))
-        connection.execute(f"UPDATE {log} SET change_id = ? WHERE change_id = ?", (change_id, scratch_id))
+        connection.execute(f"UPDATE {log} SET change_id = ? WHERE change_id = ?", (change_id, _SCRATCH_CHANGE_ID))
     connection.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change_id,))
 
 
-def mark_changed(connection: sqlite3.Connection, table: str) -> str:
-    # Random and not counted, so that a restored file never looks like the one it replaced.
-    connection.execute("INSERT OR REPLACE INTO revisions VALUES (?, ?)", (table, revision := uuid.uuid4().hex))
-    return revision
+def _put_rows_back(connection: sqlite3.Connection, change_id: int, table: str, added_after: int) -> None:
+    copies = f"change_rows WHERE change_id = {change_id} AND table_name = '{table}'"
+    connection.execute(f"DELETE FROM {table} WHERE id > ? OR id IN (SELECT row_id FROM {copies})", (added_after,))
+    values = ", ".join(_log_columns(_columns_after_id(connection, table)))
+    connection.execute(f"INSERT INTO {table} SELECT row_id, {values} FROM {copies} AND existed")
 
 
-@contextmanager
-def _copying_rows(
-    connection: sqlite3.Connection, change_id: int, restoring: bool = False
-) -> Iterator[dict[str, Touched]]:
-    last_ids = {table: _last_id(connection, table) for table in _LOGGED}
+def _start_copying(connection: sqlite3.Connection, change_id: int, events: tuple[str, ...]) -> dict[str, int]:
+    """Log the rows that these events touch, until the connection closes. Returns each table's highest id so far."""
+    last_ids = {}
+    for table in _LOGGED_TABLES:
+        last_ids[table] = _last_id(connection, table)
+        columns = _columns_after_id(connection, table)
+        for event in events:
+            connection.execute(_copying_trigger(change_id, table, columns, event, last_ids[table]))
+    return last_ids
+
+
+def _copying_trigger(change_id: int, table: str, columns: list[str], event: str, last_id: int) -> str:
+    """The SQL of a trigger that logs how a row with an id up to `last_id` stood before the change first touched it."""
+    if event == "INSERT":
+        row_id = "new.id"
+        copied = {"existed": "0"}
+    else:
+        row_id = "old.id"
+        old_values = [f"old.{column}" for column in columns]
+        copied = {"existed": "1"} | dict(zip(_log_columns(columns), old_values, strict=True))
+    return f"""
+        CREATE TEMP TRIGGER copy_{table}_{event} AFTER {event} ON {table} WHEN {row_id} <= {last_id} BEGIN
+            INSERT INTO change_rows (change_id, table_name, row_id, {", ".join(copied)})
+            SELECT {change_id}, '{table}', {row_id}, {", ".join(copied.values())}
+            WHERE NOT EXISTS (
+                SELECT 1 FROM change_rows WHERE change_id = {change_id} AND table_name = '{table}' AND row_id = {row_id}
+            );
+        END"""
+
+
+def _log_touched_tables(
+    connection: sqlite3.Connection, change_id: int, last_ids: dict[str, int]
+) -> dict[str, TouchedRows]:
+    """Log each table that the change touched, and give it a new revision. Returns what was touched, by table."""
+    revisions = read_revisions(connection)
+    copied_ids = "SELECT row_id FROM change_rows WHERE change_id = ? AND table_name = ?"
+    touched = {}
     for table, last_id in last_ids.items():
-        columns = _columns(connection, table)
-        slots = ", ".join(f"value_{position}" for position in range(len(columns)))
-        values = ", ".join(f"old.{column}" for column in columns)
-        events = {"UPDATE": "old", "DELETE": "old"} | ({"INSERT": "new"} if restoring else {})
-        for event, row in events.items():
-            more_slots, more_values = (f", {slots}", f"1, {values}") if row == "old" else ("", "0")
-            connection.execute(f"""
-                CREATE TEMP TRIGGER copy_{table}_{event} AFTER {event} ON {table} WHEN {row}.id <= {last_id} BEGIN
-                    INSERT INTO change_rows (change_id, table_name, row_id, existed {more_slots})
-                    SELECT {change_id}, '{table}', {row}.id, {more_values} WHERE NOT EXISTS (SELECT 1 FROM change_rows
-                        WHERE change_id = {change_id} AND table_name = '{table}' AND row_id = {row}.id);
-                END""")
-    touched: dict[str, Touched] = {}
-    yield touched
-    revisions = dict(connection.execute("SELECT * FROM revisions"))
-    copied = "SELECT row_id FROM change_rows WHERE change_id = ? AND table_name = ?"
-    for table, last_id in last_ids.items():
-        ids = [int(row_id) for (row_id,) in connection.execute(copied, (change_id, table))]
-        if ids or _last_id(connection, table) > last_id:
-            connection.execute("INSERT INTO change_tables VALUES (?, ?, ?)", (change_id, table, last_id))
-            touched[table] = Touched((revisions.get(table), mark_changed(connection, table)), ids, last_id)
+        ids = [int(row_id) for (row_id,) in connection.execute(copied_ids, (change_id, table))]
+        if not ids and _last_id(connection, table) == last_id:
+            continue
+        connection.execute("INSERT INTO change_tables VALUES (?, ?, ?)", (change_id, table, last_id))
+        new_revision = mark_changed(connection, table)
+        touched[table] = TouchedRows(
+            revision_before=revisions.get(table), revision_after=new_revision, ids=ids, added_after=last_id
+        )
+    return touched
 
 
-def _forget(connection: sqlite3.Connection, condition: str) -> None:
-    for log in ("change_tables", "change_rows"):
-        connection.execute(f"DELETE FROM {log} WHERE change_id IN (SELECT id FROM changes WHERE {condition})")
-    connection.execute(f"DELETE FROM changes WHERE {condition}")
+def _forget_undone_and_old_steps(connection: sqlite3.Connection) -> None:
+    kept_ids = f"SELECT id FROM changes WHERE NOT undone ORDER BY id DESC LIMIT {STEPS_KEPT}"
+    forgotten_ids = f"SELECT id FROM changes WHERE id NOT IN ({kept_ids})"
+    for log in _LOG_TABLES:
+        connection.execute(f"DELETE FROM {log} WHERE change_id IN ({forgotten_ids})")
+    connection.execute(f"DELETE FROM changes WHERE id IN ({forgotten_ids})")
 
 
-def _columns(connection: sqlite3.Connection, table: str) -> list[str]:
-    return [row[1] for row in connection.execute(f"PRAGMA table_info({table})")][1:]
+def _columns_after_id(connection: sqlite3.Connection, table: str) -> list[str]:
+    query = "SELECT name FROM pragma_table_info(?) WHERE name != 'id' ORDER BY cid"
+    return [name for (name,) in connection.execute(query, (table,))]
+
+
+def _log_columns(columns: list[str]) -> list[str]:
+    """The columns of `change_rows` that hold copies of these."""
+    return [f"value_{position}" for position in range(len(columns))]
 
 
 def _last_id(connection: sqlite3.Connection, table: str) -> int:
+    """The highest id that the table has ever given out."""
     return connection.execute("SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = ?", (table,)).fetchone()[0]

@@ -12,45 +12,45 @@ import pandas as pd
 
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.store import undo as history
-from cropyield_desktop.store.change import NO_CORRECTIONS, Change
-from cropyield_desktop.store.connection import Unusable, connect, migrate, pending_migrations, transaction
-from cropyield_desktop.store.copies import safety_copy
-from cropyield_desktop.store.frame_cache import FrameCache, records_revision
+from cropyield_desktop.store.change import CORRECTION_COLUMNS, Change
+from cropyield_desktop.store.connection import Unusable, connect, transaction
+from cropyield_desktop.store.frame_cache import FrameCache
+from cropyield_desktop.store.revisions import mark_changed, read_revisions, records_revision
+from cropyield_desktop.store.undo import next_step, recording, reverse
+from cropyield_desktop.store.upgrade import ensure_present_format
 
 
 class Workspace:
+    """An opened workspace, upgraded if need be. It holds no connection, so threads may share it."""
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path.absolute()
         self._cache = FrameCache()
         self._reading = threading.Lock()
-        with connect(self.path, create=create) as connection:
-            if not create and not self.path.stat().st_size:
-                raise Refusal(_("{path} is not a Crop Yield workspace.", path=path))
-            if pending_migrations(connection, self.path):
-                if connection.execute("PRAGMA application_id").fetchone()[0]:
-                    safety_copy(self.path, "upgrade")
-                migrate(connection)
+        ensure_present_format(self.path, create=create)
 
     def records(self) -> Records:
         """All tables at one moment. Those that have not changed since the last call are not read again."""
         with self._reading, connect(self.path) as connection:
+            # One transaction, so that no writer comes between two tables.
             connection.execute("BEGIN")
             try:
                 return self._cache.read(connection)
             except (ValueError, TypeError) as error:
+                # A stored value is not of its column's type.
                 cause = _("The workspace is damaged. Restore it from a backup.")
                 raise Unusable(f"{self.path}: {cause} ({error})") from error
 
     def corrections(self) -> pd.DataFrame:
-        """The cells that were edited in the app."""
+        """The cells that were corrected in the app, with `CORRECTION_COLUMNS`."""
+        columns = list(CORRECTION_COLUMNS)
         with connect(self.path) as connection:
-            return pd.DataFrame(connection.execute("SELECT * FROM corrections"), columns=["id", *NO_CORRECTIONS])
+            return pd.DataFrame(connection.execute(f"SELECT {', '.join(columns)} FROM corrections"), columns=columns)
 
     def revisions(self, wait_s: float | None = None) -> dict[str, str]:
         """A token for each table, which differs after any program has changed that table."""
         with connect(self.path, wait_s=wait_s) as connection:
-            return dict(connection.execute("SELECT * FROM revisions"))
+            return read_revisions(connection)
 
     def records_revision(self, wait_s: float | None = None) -> str:
         """The `revision` that `records()` would have now, without reading them."""
@@ -62,17 +62,20 @@ class Workspace:
 
         Other writers wait meanwhile, so what `records()` gives inside the block is what the change applies to.
         """
-        with self.writing() as connection, history.recording(connection, label) as touched:
+        with self.writing() as connection, recording(connection, label) as touched:
             yield Change(connection)
         self._cache.last_change = touched
 
     @contextmanager
     def writing(self, notice: str | None = None, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
-        """A transaction for the store's own modules. Outside `change`, what it writes is no undo step."""
+        """A transaction for the store's own modules. Outside `change`, what it writes is no undo step.
+
+        `notice` names what is written, which gets a new token in `revisions`.
+        """
         with connect(self.path, wait_s=wait_s) as connection, transaction(connection):
             yield connection
             if notice:
-                history.mark_changed(connection, notice)
+                mark_changed(connection, notice)
 
     def undo(self, *, redo: bool = False) -> str:
         """Reverse the last change, or the last undo, and return its label."""
@@ -80,19 +83,21 @@ class Workspace:
             # Rows are put back by deleting and inserting them, which must not cascade.
             connection.execute("PRAGMA foreign_keys = OFF")
             with transaction(connection):
-                step = history.next_step(connection, redo=redo)
+                step = next_step(connection, redo=redo)
                 if step is None:
                     raise Refusal(_("There is nothing to redo.") if redo else _("There is nothing to undo."))
-                history.reverse(connection, step[0])
-                return step[1]
+                reverse(connection, step.change_id)
+                return step.label
 
     def undo_label(self, *, redo: bool = False) -> str | None:
+        """The label of the change that `undo` would reverse, or None if there is none."""
         with connect(self.path) as connection:
-            step = history.next_step(connection, redo=redo)
-            return step[1] if step else None
+            step = next_step(connection, redo=redo)
+            return step.label if step else None
 
     @property
     def simulated(self) -> bool:
+        """Whether the records are the demonstration's, and no real farm's."""
         return bool(self.documents("settings").get("simulated"))
 
     def documents(self, kind: str) -> dict[str, Any]:

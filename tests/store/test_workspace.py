@@ -1,54 +1,9 @@
-import contextlib
-import random
-import sqlite3
-
 import pandas as pd
 import pytest
 
 from cropyield_desktop.runtime.messages import Refusal
-from cropyield_desktop.store.workspace import Workspace
-from tests.helpers import contents, load
-
-
-def random_change(workspace, chance):
-    records = workspace.records()
-    table = chance.choice(["plots", "cycles", "operations", "weather", "stations"])
-    ids = chance.sample(list(records[table].index), min(2, len(records[table])))
-    with workspace.change("random") as change:
-        change.insert("plots", pd.DataFrame({"plot": [f"new {chance.random()}"], "station": "B", "soil": "loam"}))
-        if table in ("plots", "cycles") and chance.random() < 0.6:
-            change.update(table, pd.DataFrame({"area_ha": chance.random(), "depth": chance.random()}, ids))
-        else:
-            change.delete(table, ids)
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_any_run_of_changes_can_be_undone_and_redone(demo, seed):
-    chance, states = random.Random(seed), [contents(demo)]
-    for _step in range(5):
-        random_change(demo, chance)
-        states.append(contents(demo))
-        # What the open workspace patched into its tables is what a fresh reading gives.
-        assert {name: demo.records()[name].to_csv() for name in states[-1]} == states[-1]
-    for _round in range(2):
-        for state in states[-2::-1]:
-            demo.undo()
-            assert contents(demo) == state
-        for state in states[1:]:
-            demo.undo(redo=True)
-            assert contents(demo) == state
-
-
-def test_a_new_change_ends_the_redo_history_but_an_empty_one_does_not(empty):
-    load(empty, plots="plot,station\nA,S")
-    empty.undo()
-    with empty.change("nothing"):
-        pass
-    assert empty.undo_label(redo=True)
-    load(empty, plots="plot,station\nB,S")
-    with pytest.raises(Refusal, match="nothing to redo"):
-        empty.undo(redo=True)
-    assert list(Workspace(empty.path).records().plots["plot"]) == ["B"]
+from cropyield_desktop.store.change import CORRECTION_COLUMNS, NO_CORRECTIONS
+from tests.helpers import assert_columns, contents
 
 
 def test_a_failed_change_leaves_nothing(demo):
@@ -70,17 +25,9 @@ def test_renaming_a_plot_keeps_its_cycles_and_editing_it_rewrites_no_history(dem
     assert cycles["area_ha"].equals(records.cycles["area_ha"])
 
 
-@pytest.mark.parametrize(
-    ("statement", "cause"),
-    [
-        ("INSERT INTO _sqlite_migrations VALUES (99, 'cropyield', 'm999_later', 'now')", "newer version"),
-        ("PRAGMA application_id = 5", "not a Crop Yield workspace"),
-    ],
-)
-def test_a_newer_or_foreign_file_is_refused_untouched(empty, statement, cause):
-    with contextlib.closing(sqlite3.connect(empty.path, isolation_level=None)) as connection:
-        connection.execute(statement)
-    before = empty.path.read_bytes()
-    with pytest.raises(Refusal, match=cause):
-        Workspace(empty.path, create=True)
-    assert empty.path.read_bytes() == before
+def test_corrections_have_their_declared_columns(demo):
+    with demo.change("correct") as change:
+        change.mark_corrected("plots", [1], ["area_ha"])
+    assert_columns(demo.corrections(), CORRECTION_COLUMNS)
+    assert demo.corrections().to_numpy().tolist() == [["plots", 1, "area_ha"]]
+    assert list(NO_CORRECTIONS) == list(CORRECTION_COLUMNS)

@@ -1,0 +1,132 @@
+import json
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cropyield_desktop.reports.export import export_records
+from cropyield_desktop.runtime.messages import Refusal
+from cropyield_desktop.runtime.user_folder import user_folder
+from cropyield_desktop.store import backups, connection, schema, upgrade
+from cropyield_desktop.store.issued_outlooks import issued_outlooks
+from cropyield_desktop.store.model_cache import load_model
+from cropyield_desktop.store.model_settings import load_model_settings
+from cropyield_desktop.store.workspace import Workspace
+from tests.full_disk import cropyield_on_a_full_disk
+from tests.helpers import forecast
+from tests.store.raw_file import run_sql
+
+FIXTURES = Path(__file__).parent / "formats"
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """The path of a workspace that 0.1.0 saved, alone in its folder and not opened yet."""
+    (tmp_path / "old").mkdir()
+    return shutil.copyfile(FIXTURES / "1" / "workspace.db", tmp_path / "old" / "old.db")
+
+
+def assert_untouched(path):
+    assert path.read_bytes() == (FIXTURES / "1" / "workspace.db").read_bytes()
+    assert list(path.parent.iterdir()) == [path]
+    assert [copy for copy in user_folder("backups").rglob("*") if copy.is_file()] == []
+
+
+def test_a_migration_is_preceded_by_a_backup(demo, monkeypatch):
+    def m999_trial(db):
+        db.execute("CREATE TABLE trial (id)")
+
+    before = demo.path.read_bytes()
+    for module in (connection, upgrade):
+        monkeypatch.setattr(module, "MIGRATIONS", [*schema.MIGRATIONS, m999_trial])
+    Workspace(demo.path)
+    (copy,) = user_folder("backups").rglob("*before upgrade.db")
+    names = "SELECT name FROM sqlite_master WHERE name = 'trial'"
+    assert (run_sql(copy, names), run_sql(demo.path, names), len(copy.read_bytes())) == ([], [("trial",)], len(before))
+
+
+@pytest.mark.parametrize("version", sorted(folder.name for folder in FIXTURES.iterdir()))
+def test_a_workspace_of_each_format_opens_whole(tmp_path, version):
+    workspace = Workspace(shutil.copyfile(FIXTURES / f"{version}" / "workspace.db", tmp_path / "old.db"))
+    backups.check(workspace)
+    export_records(workspace.records(), tmp_path)
+    for then in (FIXTURES / f"{version}").glob("*.csv"):
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / then.name)[list(expected := pd.read_csv(then))], expected)
+    models = run_sql(workspace.path, "SELECT recipe_hash FROM models")
+    assert len(models) == 3
+    assert all(load_model(workspace, recipe_hash).arrays for (recipe_hash,) in models)
+    assert len(issued_outlooks(workspace).forecasts) == len(forecast(workspace).cycles) > 0
+    workspace.undo()
+
+
+def test_settings_that_served_all_crops_go_to_each_and_stay_with_it(format_1):
+    settings = {"max_depth": 2}
+    run_sql(format_1, "INSERT INTO documents VALUES ('model_settings', 'xgboost', ?)", json.dumps(settings))
+    workspace = Workspace(format_1)
+
+    def by_crop():
+        return {crop: kept.values for crop, kept in load_model_settings(workspace, "xgboost").items()}
+
+    assert by_crop() == {"bok choy": settings, "soy": settings}
+    assert load_model_settings(workspace, "cnn") == workspace.documents("model_settings") == {}
+    soy = workspace.records().crops.query("crop == 'soy'").index
+    with workspace.change("rename") as change:
+        change.update("crops", pd.DataFrame({"crop": "edamame"}, index=soy))
+    assert by_crop() == {"bok choy": settings, "edamame": settings}
+    with workspace.change("delete") as change:
+        change.delete("crops", soy)
+    assert by_crop() == {"bok choy": settings}
+    workspace.undo()
+    assert by_crop() == {"bok choy": settings, "edamame": settings}
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "arrays = CAST(substr(arrays, 1, 200) || zeroblob(64) || substr(arrays, 265) AS BLOB)",
+        "arrays = substr(arrays, 1, 5000)",
+        "description = CAST(x'ff' AS TEXT) || description",
+        "description = replace(description, 'medians', 'mediams')",
+    ],
+)
+def test_an_upgrade_drops_the_models_that_are_damaged_already(format_1, harm):
+    run_sql(format_1, f"UPDATE models SET {harm} WHERE model = 'auto'")
+    Workspace(format_1)
+    assert run_sql(format_1, "SELECT model FROM models ORDER BY id") == [("xgboost",), ("cnn",)]
+
+
+@pytest.mark.parametrize(("obstacle", "cause"), [("read-only", "is read-only"), ("full", "disk is full")])
+def test_a_workspace_that_cannot_be_written_is_refused_untouched(format_1, monkeypatch, obstacle, cause):
+    connect = sqlite3.connect
+
+    def hindered(path, **options):
+        if path != format_1:
+            return connect(path, **options)
+        if obstacle == "read-only":
+            # As SQLite opens a write-protected file. Permissions would not stop tests that run as root.
+            return connect(f"{path.as_uri()}?mode=ro", uri=True, **options)
+        return connect(path, **options).execute("PRAGMA max_page_count = 1").connection
+
+    monkeypatch.setattr(sqlite3, "connect", hindered)
+    with pytest.raises(Refusal, match=f"earlier version. It must be upgraded.*\n.*{cause}"):
+        Workspace(format_1)
+    assert_untouched(format_1)
+
+
+@pytest.mark.parametrize("room_for_the_copy", [False, True])
+def test_a_full_disk_stops_an_upgrade_with_a_message_alone(format_1, room_for_the_copy):
+    largest = format_1.stat().st_size if room_for_the_copy else 10_000
+    failure, cause = cropyield_on_a_full_disk("check", format_1, largest_file_bytes=largest)
+    assert "must be upgraded" in failure
+    assert "full" in cause
+    assert_untouched(format_1)
+
+
+def test_an_upgrade_does_not_go_on_without_a_place_for_its_backup(format_1):
+    (user_folder() / "backups").write_text("a file where the folder should be")
+    before = format_1.read_bytes()
+    with pytest.raises(Refusal, match=r"must be upgraded.*\n.*backups cannot be written"):
+        Workspace(format_1)
+    assert format_1.read_bytes() == before
