@@ -168,7 +168,7 @@ def _paper_features_of_crop(known: Known, crop: str, cycles: pd.DataFrame) -> pd
     mostly_unmeasured = unmeasured_days > np.diff(seasons.bounds)[..., None] / 2
     not_ended = np.isnan(bounds[:, 1:, None])
     blank = mostly_unmeasured | not_ended
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for channel, name in enumerate(samples.channels):
         by_phase = np.where(blank[..., seasons.variables.index(name)], np.nan, samples.sequence[..., channel])
         columns |= {phase_column(name, phase): values for phase, values in enumerate(by_phase.T)}

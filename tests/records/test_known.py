@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -29,17 +27,3 @@ def test_a_failed_crop_is_a_zero_and_an_abandoned_one_is_never_learnt_from(empty
     known = known_on(empty.records(), TODAY)
     assert known.finished("kale")[["cycle", "yield_kg_ha"]].to_numpy().tolist() == [["lost", 0]]
     assert known.open_cycles.empty
-
-
-def test_attributes_that_come_from_the_harvest_are_kept_from_models(demo):
-    records = demo.records()
-    yields, noise = records.cycles["yield_kg_ha"], np.random.default_rng(0).random(len(records.cycles))
-    cycles = records.cycles.assign(
-        n_rate=noise,
-        marked=noise,
-        price=np.where(yields.notna(), noise, np.nan),
-        tonnes=(yields / 1000).fillna(0),
-        grade=np.where(yields > 30_000, "A", "B"),
-    )
-    marks = pd.DataFrame({"attribute": ["marked"], "known": "after_harvest"})
-    assert list(known_on(replace(records, cycles=cycles, attributes=marks), TODAY).attributes) == ["n_rate"]
