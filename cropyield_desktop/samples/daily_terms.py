@@ -1,6 +1,6 @@
 """Daily terms for the stresses and the growth that a phase's means and plain sums hide.
 
-The papers have none of them. Their thresholds are judgements: round figures that serve every crop, and that leave it to
+The first paper has none of them. Their thresholds are judgements: round figures that serve every crop, and leave it to
 the model to learn how much each term matters.
 """
 

@@ -25,7 +25,7 @@ REGION_SAMPLE_KEY_COLUMNS: Columns = SAMPLE_KEY_COLUMNS | {
     "spread": "how wide its range is beside that of a series of usual volatility, which has 1",
 }
 
-# The folds' constants are judgements. Neither paper gives them, and no record shows that they were measured.
+# The folds' constants are judgements: no record shows that they were measured.
 # Each fold is one more fit to wait for.
 _MAX_FOLDS = 3
 # The share of the rows on which the first fold trains. The rest are validated, so this trades a first model that
