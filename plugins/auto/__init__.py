@@ -1,4 +1,8 @@
-"""The default model."""
+"""The default model. It has one method for `cycles` and another for `regions`.
+
+Unless a comment gives a source, the constants in this package are judgements. docs/figures.md has the scores that they
+give together.
+"""
 
 from collections.abc import Callable, Mapping
 from types import ModuleType
@@ -22,10 +26,10 @@ class Auto(Model):
 
         # NumPy and SciPy each bring a pool of spinning threads, and on few cores the two only get in each other's way.
         with threadpool_limits(1, "blas"):
-            self.state, self.validated_kg_ha = _method(samples).fit(samples, yield_kg_ha, training)
+            self.state, self.validated_kg_ha = _method_for(samples).fit(samples, yield_kg_ha, training)
 
     def predict(self, samples: Samples) -> np.ndarray:
-        return _method(samples).predict(self.state, samples)
+        return _method_for(samples).predict(self.state, samples)
 
     def save(self) -> dict[str, np.ndarray]:
         return self.state
@@ -34,10 +38,11 @@ class Auto(Model):
         self.state = dict(state)
 
 
-def _method(samples: Samples) -> ModuleType:
+def _method_for(samples: Samples) -> ModuleType:
     return cycles if samples.kind == "cycles" else regions
 
 
 @hookimpl
 def register_models(register: Callable[[type[Model]], None]) -> None:
+    """Offer `auto`."""
     register(Auto)

@@ -1,6 +1,11 @@
-"""`auto` for cycles: two Gaussian processes, boosted trees and the average, blended."""
+"""`auto` for cycles: a blend of two Gaussian processes, boosted trees and the average.
 
-from collections.abc import Iterator, Mapping
+The `weather` process sees every input. The `management` process sees no weather, and holds up where seasons are too few
+to learn it. Both, and the trees, work on the square root of the yield: like a logarithm it suits effects that multiply,
+and unlike one it can take a failed crop's zero.
+"""
+
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -8,136 +13,149 @@ import pandas as pd
 
 from cropyield_desktop.plugin import Samples, Training
 
-from .._shared import trees as _trees
+from .._shared import trees
 from ..average import Average
 from .blend import blend_weights
-from .gaussian_process import TUNING_ROWS, Posterior, posteriors, tune
+from .cycle_inputs import (
+    encoded,
+    expected_group_variances,
+    input_families,
+    is_management,
+    lasting_groupings,
+    learn_encoding,
+)
+from .gaussian_process import Observations, Posterior, Sizes, posteriors
+from .size_tuning import Priors, prior_deviation, sample_by_plot, tune_sizes
+from .state import State, part_of, under_prefix
 
-State = dict[str, np.ndarray]
-# Weather process, management process, trees, average.
-_PRIOR_WEIGHTS = np.array([0.35, 0.35, 0.2, 0.1])
-_TREES = {"max_depth": 4, "eta": 0.06, "colsample_bynode": 0.25, "subsample": 0.8, "min_child_weight": 5, "max_bin": 64}
+# In the order of the columns of `_predict_parts`.
+_PRIOR_WEIGHTS = {"weather": 0.35, "management": 0.35, "trees": 0.2, "average": 0.1}
+# With this many cycles, half the weight goes to the average, whatever the folds say.
+_HALF_AVERAGE_CYCLES = 15
+# Shallow trees that each see few inputs, since many of the inputs say nearly the same.
+_TREE_PARAMETERS = {
+    "max_depth": 4,
+    "eta": 0.06,
+    "colsample_bynode": 0.25,
+    "subsample": 0.8,
+    "min_child_weight": 5,
+    "max_bin": 64,
+}
 _TREE_ROUNDS = 250
-_FEW_CYCLES = 15
+# How far along the progress bar is when each process has been tuned.
+_WEATHER_TUNED = 0.45
+_MANAGEMENT_TUNED = 0.6
+# Keeps yields that are all the same from dividing by zero.
+_TINY = 1e-9
 
 
 def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> tuple[State, np.ndarray]:
-    """The fitted state, and each row's prediction from earlier rows."""
-    order = np.argsort(samples.keys["end"].to_numpy(), kind="stable")
-    samples, yield_kg_ha = samples.take(order), yield_kg_ha[order]
-    folds = samples.forward_folds()
-    counts = [*(len(earlier) for earlier, _later in folds), len(samples)]
-    numbers = _numbers(samples)
-    groups = _groups(samples)
-    roots = np.sqrt(yield_kg_ha)
-    shared = {
-        "ranges": np.array([numbers.min(), numbers.max(), numbers.mean(), numbers.std(ddof=0) + 1e-9]),
-        "levels": np.unique(groups),
-        "root_scale": np.array([roots.mean(), roots.std() + 1e-9]),
-    }
-    # Square roots suit effects that multiply, as logarithms do, and take a failed crop's zero in their stride.
-    targets = (roots - roots.mean()) / shared["root_scale"][1]
-    inputs, codes = _encoded(shared, samples)
-    seasons = (samples.keys["station"] + samples.keys["start"].dt.strftime(" %G %V")).to_numpy()
-    freedom = float(np.clip(len(set(seasons)) ** 0.5 / 12, 0.3, 1.5))
-    group_priors = np.array([0.03, 0.15, 0.15] + [0.03] * (codes.shape[1] - 3))
-    # Tuned without the last fold, which then shows how the sizes do on rows that they never saw.
-    tuning = _tuning_rows(samples.keys.iloc[: counts[max(0, len(counts) - 2)] if freedom > 1 else None], training.seed)
-
-    def process(columns: np.ndarray, rows: np.ndarray, stage: Training) -> Iterator[Posterior]:
-        families = _families(numbers.columns[columns])
-        chosen = inputs[:, columns]
-        sizes = tune(chosen[rows], codes[rows], targets[rows], families, freedom, group_priors, stage.job.report)
-        return posteriors(sizes, chosen, codes, targets[:, None], counts, training.seed)
-
-    weather = process(np.ones(inputs.shape[1], bool), tuning, replace(training, job=training.job.part(0, 0.45)))
-    management = process(_management(samples), tuning, replace(training, job=training.job.part(0.45, 0.6)))
-    validated = np.full((len(samples), len(_PRIOR_WEIGHTS)), np.nan)
-    for index, (count, *fitted) in enumerate(zip(counts, weather, management, strict=True)):
-        stage = replace(training, job=training.job.part(0.6, 1).step(index, len(counts)))
-        earlier, average = samples.take(np.arange(count)), Average()
-        average.fit(earlier, yield_kg_ha[:count], stage)
-        # Trees are poor at the many small effects of plots and varieties, so they get what those leave.
-        lasting = fitted[0].effects[codes[:count, _lasting(samples)], 0].sum(axis=1)
-        trees = _trees.grow(earlier.table.to_numpy(), targets[:count] - lasting, _TREES, _TREE_ROUNDS, stage)
-        parts = {"weather": asdict(fitted[0]), "management": asdict(fitted[1]), "average": average.save()}
-        state = shared | {f"{part}.{name}": values for part, arrays in parts.items() for name, values in arrays.items()}
-        state["trees"] = trees
-        if index < len(folds):
-            validated[folds[index][1]] = _predict_parts(state, samples.take(folds[index][1]))
-    seen = ~np.isnan(validated[:, 0])
-    # Stations share their year's weather, so the evidence is counted in months of harvest, not in rows.
-    evidence = samples.keys["end"][seen].dt.to_period("M").nunique()
-    weights = blend_weights(validated[seen], yield_kg_ha[seen], _PRIOR_WEIGHTS, evidence)
-    caution = _FEW_CYCLES**2 / (_FEW_CYCLES**2 + len(samples) ** 2)
-    state["weights"] = (1 - caution) * weights + caution * np.array([0, 0, 0, 1])
-    return state, (validated @ state["weights"])[np.argsort(order)]
+    """The fitted state, and each row's kg/ha as predicted from earlier rows, or NaN."""
+    by_harvest = np.argsort(samples.keys["end"].to_numpy(), kind="stable")
+    samples = samples.take(by_harvest)
+    yield_kg_ha = yield_kg_ha[by_harvest]
+    state, validated_parts = _fit_parts(samples, yield_kg_ha, training)
+    state["weights"] = _part_weights(validated_parts, yield_kg_ha, samples.keys["end"])
+    validated_kg_ha = validated_parts @ state["weights"]
+    return state, validated_kg_ha[np.argsort(by_harvest)]
 
 
 def predict(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
+    """Each row's yield in kg/ha."""
     return _predict_parts(state, samples) @ state["weights"]
 
 
-def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
-    def part(name: str) -> State:
-        return {key.removeprefix(f"{name}."): values for key, values in state.items() if key.startswith(f"{name}.")}
+def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> tuple[State, np.ndarray]:
+    """For rows in order of harvest: the parts fitted on them all, and row × part, the kg/ha predicted on the folds."""
+    folds = samples.forward_folds()
+    # In this order each fold trains on the first so many rows. The last fit, which is kept, takes them all.
+    row_counts = [*(len(earlier) for earlier, _later in folds), len(samples)]
+    roots = np.sqrt(yield_kg_ha)
+    root_mean = roots.mean()
+    root_deviation = roots.std() + _TINY
+    encoding = learn_encoding(samples) | {"root_scale": np.array([root_mean, root_deviation])}
+    inputs, codes = encoded(encoding, samples)
+    observed = Observations(inputs, codes, targets=(roots - root_mean) / root_deviation)
 
-    inputs, codes = _encoded(state, samples)
-    weather, management, average = Posterior(**part("weather")), Posterior(**part("management")), Average()
-    average.load(part("average"))
-    lasting = weather.effects[codes[:, _lasting(samples)], 0].sum(axis=1)
-    trees = _trees.predict(state["trees"], samples.table.to_numpy()) + lasting
-    standard = np.column_stack(
-        [weather.predict(inputs, codes), management.predict(inputs[:, _management(samples)], codes), trees]
+    every_input = np.ones(inputs.shape[1], bool)
+    management_inputs = is_management(samples)
+    weather_stage = replace(training, job=training.job.part(0, _WEATHER_TUNED))
+    management_stage = replace(training, job=training.job.part(_WEATHER_TUNED, _MANAGEMENT_TUNED))
+    weather_sizes = _tuned_sizes(samples, observed, every_input, row_counts, weather_stage)
+    management_sizes = _tuned_sizes(samples, observed, management_inputs, row_counts, management_stage)
+    weather_fits = posteriors(weather_sizes, observed.with_inputs(every_input), row_counts, training.seed)
+    management_fits = posteriors(management_sizes, observed.with_inputs(management_inputs), row_counts, training.seed)
+
+    validated_parts = np.full((len(samples), len(_PRIOR_WEIGHTS)), np.nan)
+    for index, (count, weather, management) in enumerate(zip(row_counts, weather_fits, management_fits, strict=True)):
+        stage = replace(training, job=training.job.part(_MANAGEMENT_TUNED, 1).step(index, len(row_counts)))
+        earlier = samples.take(np.arange(count))
+        average = Average()
+        average.fit(earlier, yield_kg_ha[:count], stage)
+        # Trees are poor at the many small effects of plots and varieties, so they get what those leave.
+        tree_targets = observed.targets[:count] - _lasting_effects(weather, codes[:count], samples)
+        state = {
+            **encoding,
+            **under_prefix("weather", asdict(weather)),
+            **under_prefix("management", asdict(management)),
+            **under_prefix("average", average.save()),
+            "trees": trees.grow(earlier.table.to_numpy(), tree_targets, _TREE_PARAMETERS, _TREE_ROUNDS, stage),
+        }
+        if index < len(folds):
+            _earlier, later = folds[index]
+            validated_parts[later] = _predict_parts(state, samples.take(later))
+    return state, validated_parts
+
+
+def _tuned_sizes(
+    samples: Samples, observed: Observations, used: np.ndarray, row_counts: list[int], training: Training
+) -> Sizes:
+    """The sizes of a process over the `used` inputs."""
+    sowing_weeks = samples.keys["station"] + samples.keys["start"].dt.strftime(" %G %V")
+    priors = Priors(
+        families=input_families(samples, used),
+        deviation=prior_deviation(len(set(sowing_weeks))),
+        group_variances=expected_group_variances(samples),
     )
-    mean, spread = state["root_scale"]
-    return np.column_stack([np.maximum(standard * spread + mean, 0) ** 2, average.predict(samples)])
+    plots = samples.keys["site"]
+    if priors.deviation > 1 and len(row_counts) > 1:
+        # With weeks to spare, the last fold is left out, and then shows how the sizes do on rows that they never saw.
+        plots = plots.iloc[: row_counts[-2]]
+    tuning_rows = sample_by_plot(plots, training.seed)
+    return tune_sizes(observed.with_inputs(used).take(tuning_rows), priors, training.job.report)
 
 
-def _numbers(samples: Samples) -> pd.DataFrame:
-    labels = tuple(f"{name}=" for name in samples.labels)
-    return samples.table[[name for name in samples.table if not name.startswith(labels)]]
+def _part_weights(validated_parts: np.ndarray, yield_kg_ha: np.ndarray, harvests: pd.Series) -> np.ndarray:
+    """Each part's weight: fitted on the forward folds, and then drawn toward the average where cycles are few."""
+    validated = ~np.isnan(validated_parts[:, 0])
+    # Stations share their year's weather, so the evidence is counted in months of harvest, not in rows.
+    months = harvests[validated].dt.to_period("M").nunique()
+    prior = np.array(list(_PRIOR_WEIGHTS.values()))
+    weights = blend_weights(validated_parts[validated], yield_kg_ha[validated], prior, months)
+    caution = _HALF_AVERAGE_CYCLES**2 / (_HALF_AVERAGE_CYCLES**2 + len(yield_kg_ha) ** 2)
+    average_alone = np.array([1.0 if part == "average" else 0.0 for part in _PRIOR_WEIGHTS])
+    return (1 - caution) * weights + caution * average_alone
 
 
-def _management(samples: Samples) -> np.ndarray:
-    """The inputs that are not weather. A model of them alone holds up where seasons are too few to learn weather."""
-    return _numbers(samples).columns.isin([*samples.attributes, "sowing_sin", "sowing_cos"])
+def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
+    """Row × part, in kg/ha."""
+    inputs, codes = encoded(state, samples)
+    weather = Posterior(**part_of(state, "weather"))
+    management = Posterior(**part_of(state, "management"))
+    average = Average()
+    average.load(part_of(state, "average"))
+    standard_roots = np.column_stack(
+        [
+            weather.predict(inputs, codes),
+            management.predict(inputs[:, is_management(samples)], codes),
+            trees.predict(state["trees"], samples.table.to_numpy()) + _lasting_effects(weather, codes, samples),
+        ]
+    )
+    root_mean, root_deviation = state["root_scale"]
+    roots = np.maximum(standard_roots * root_deviation + root_mean, 0)
+    return np.column_stack([roots**2, average.predict(samples)])
 
 
-def _groups(samples: Samples) -> np.ndarray:
-    """Row × grouping, each level named so that it belongs to one grouping only."""
-    keys = samples.keys
-    year, month = keys["end"].dt.year.astype("str"), (keys["start"].dt.year * 12 + keys["start"].dt.month).astype("str")
-    season = keys["station"] + "|" + year
-    groupings = [keys["site"], keys["station"], season, year, keys["station"] + "|" + month]
-    for name in samples.labels:
-        groupings += [samples.labels[name], samples.labels[name] + "|" + season]
-    return np.column_stack([(f"{place}|" + levels).to_numpy(str) for place, levels in enumerate(groupings)])
-
-
-def _lasting(samples: Samples) -> list[int]:
-    """The groupings that outlast a season: plot, station and each label."""
-    return [0, 1, *range(5, 5 + 2 * samples.labels.shape[1], 2)]
-
-
-def _encoded(state: Mapping[str, np.ndarray], samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-    low, high, mean, spread = state["ranges"]
-    # Slopes learnt inside the recorded weather are not trusted far outside it.
-    inputs = (_numbers(samples).to_numpy().clip(low - spread / 2, high + spread / 2) - mean) / spread
-    groups = _groups(samples)
-    return inputs, pd.Index(state["levels"]).get_indexer(groups.ravel()).reshape(groups.shape)
-
-
-def _families(names: pd.Index) -> np.ndarray:
-    split = names.str.extract(r"(?s)^(.*?)(?:_(p\d+|season|last_week))?$")
-    return pd.get_dummies(split).to_numpy(float)
-
-
-def _tuning_rows(keys: pd.DataFrame, seed: int) -> np.ndarray:
-    """A sample that keeps several rows of each plot that it takes, or plot effects could not be told from noise."""
-    random = np.random.default_rng(seed)
-    sites = pd.factorize(keys["site"])[0]
-    rows = random.permutation(len(keys))
-    wanted = TUNING_ROWS * max(1, len(keys) // (8 * (sites.max() + 1)))
-    rows = rows[np.argsort(random.permutation(sites.max() + 1)[sites[rows]], kind="stable")][:wanted]
-    return np.sort(random.permutation(rows)[:TUNING_ROWS])
+def _lasting_effects(process: Posterior, codes: np.ndarray, samples: Samples) -> np.ndarray:
+    """For each row of `codes`, the sum of the random effects of its plot, station and labels."""
+    return process.effects[codes[:, lasting_groupings(samples)], 0].sum(axis=1)

@@ -1,7 +1,7 @@
-"""`auto` for regions: for each crop, a ridge regression on the ratio to the level, boosted trees on what is left,
-and a random forest beside the two.
+"""`auto` for regions. For each crop: a ridge regression, boosted trees on its residuals, and a random forest.
 
-The ridge comes first because it goes on responding where the weather leaves the record and trees go flat.
+All predict the yield's departure from the level. The ridge comes first because it goes on responding where the weather
+leaves the record and trees go flat.
 """
 
 from collections.abc import Mapping
@@ -12,11 +12,16 @@ import pandas as pd
 
 from cropyield_desktop.plugin import Samples, Training
 
-from .._shared import trees as _trees
+from .._shared import trees
+from .._shared.level import departure_from_level, yield_from_departure
+from .ridge import PENALTIES, learn_scales, ridge_inputs, slopes_by_penalty
+from .state import State, part_of, under_prefix
 
-State = dict[str, np.ndarray]
-_PENALTIES = np.array([10, 30, 100, 300, 1000, 3000, 10_000, 30_000])
-_TREES = {
+Fold = tuple[np.ndarray, np.ndarray]
+"""Two masks over a crop's rows: the earlier ones to train on, and the later ones to validate on."""
+
+# A year's departure is mostly noise, so the boosted trees take small steps and keep many rows in a leaf.
+_BOOSTING_PARAMETERS = {
     "max_depth": 5,
     "eta": 0.05,
     "colsample_bytree": 0.4,
@@ -25,126 +30,130 @@ _TREES = {
     "max_bin": 32,
     "base_score": 0,
 }
-_TREE_ROUNDS = 120
-_FOREST = _TREES | {"max_depth": 9, "eta": 1, "colsample_bytree": 1, "colsample_bynode": 0.2, "min_child_weight": 4}
-_FOREST_TREES = 40
-# Of the boosted trees and the forest. Choosing them for each crop did no better than these, forward in time.
-_SHARES = (0.5, 0.4)
+_BOOSTING_ROUNDS = 120
+# To XGBoost, a random forest is one full step of many deep trees.
+_FOREST_PARAMETERS = _BOOSTING_PARAMETERS | {
+    "max_depth": 9,
+    "eta": 1,
+    "colsample_bytree": 1,
+    "colsample_bynode": 0.2,
+    "min_child_weight": 4,
+    "num_parallel_tree": 40,
+}
+# The ridge is corrected by half of what the boosted trees say, and keeps the 60% of the weight that the forest leaves.
+# Choosing these for each crop did no better, forward in time.
+_BOOSTED_SHARE = 0.5
+_FOREST_WEIGHT = 0.4
+# Farming changes with the decades, so a row of this age counts half.
 _HALF_LIFE_YEARS = 25
+# With no more rows than this, the folds cannot tell the penalties apart.
 _FEW_ROWS = 20
 
 
 def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> tuple[State, np.ndarray]:
-    """The fitted state, and each row's prediction from earlier rows."""
-    by_crop, folds = samples.keys.groupby("crop").indices, samples.forward_folds()
-    state, validated = {"crops": np.array(list(by_crop), str)}, np.full(len(samples), np.nan)
-    for place, rows in enumerate(by_crop.values()):
-        own_folds = [(np.isin(rows, earlier), np.isin(rows, later)) for earlier, later in folds]
-        stage = replace(training, job=training.job.step(place, len(by_crop)))
-        fitted, validated[rows] = _fit_crop(
-            samples.table.iloc[rows], samples.keys["end"].dt.year.to_numpy()[rows], yield_kg_ha[rows], own_folds, stage
-        )
-        state |= {f"{place}.{name}": values for name, values in fitted.items()}
-    return state, validated
+    """The fitted state, and each row's kg/ha as predicted from earlier rows, or NaN."""
+    rows_by_crop = samples.keys.groupby("crop").indices
+    folds = samples.forward_folds()
+    years = samples.keys["end"].dt.year.to_numpy()
+    state = {"crops": np.array(list(rows_by_crop), str)}
+    validated_kg_ha = np.full(len(samples), np.nan)
+    for place, rows in enumerate(rows_by_crop.values()):
+        stage = replace(training, job=training.job.step(place, len(rows_by_crop)))
+        table = samples.table.iloc[rows]
+        crop_state, crop_kg_ha = _fit_crop(table, years[rows], yield_kg_ha[rows], _folds_within(rows, folds), stage)
+        state |= under_prefix(str(place), crop_state)
+        validated_kg_ha[rows] = crop_kg_ha
+    return state, validated_kg_ha
 
 
 def predict(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
-    predicted = samples.table["level_kg_ha"].to_numpy().copy()
-    places = pd.Index(state["crops"]).get_indexer(samples.keys["crop"])
-    for place in np.unique(places[places >= 0]):
-        table = samples.table[places == place]
-        linear = _design(table, state[f"{place}.scales"]) @ state[f"{place}.slopes"]
-        trees = [state[f"{place}.{name}"] for name in ("boosted", "forest")]
-        predicted[places == place] *= _ratio(table, linear, *trees)
-    return predicted
+    """Each row's yield in kg/ha. A crop that was not in the training rows stays at its level."""
+    predicted_kg_ha = samples.table["level_kg_ha"].to_numpy().copy()
+    crop_places = pd.Index(state["crops"]).get_indexer(samples.keys["crop"])
+    for place in np.unique(crop_places[crop_places >= 0]):
+        of_crop = crop_places == place
+        table = samples.table[of_crop]
+        crop_state = part_of(state, str(place))
+        ridge = ridge_inputs(table, crop_state["scales"]) @ crop_state["slopes"]
+        predicted_kg_ha[of_crop] = _blended_kg_ha(table, ridge, crop_state)
+    return predicted_kg_ha
+
+
+def _folds_within(rows: np.ndarray, folds: list[tuple[np.ndarray, np.ndarray]]) -> list[Fold]:
+    """The folds as masks over these rows, without those that leave one side empty."""
+    masks = [(np.isin(rows, earlier), np.isin(rows, later)) for earlier, later in folds]
+    return [(earlier, later) for earlier, later in masks if earlier.any() and later.any()]
 
 
 def _fit_crop(
-    table: pd.DataFrame,
-    years: np.ndarray,
-    yield_kg_ha: np.ndarray,
-    folds: list[tuple[np.ndarray, np.ndarray]],
-    training: Training,
+    table: pd.DataFrame, years: np.ndarray, yield_kg_ha: np.ndarray, folds: list[Fold], training: Training
 ) -> tuple[State, np.ndarray]:
-    level = table["level_kg_ha"].to_numpy()
-    targets = (yield_kg_ha / level - 1).clip(-1, 1.5)
-    # Errors are judged in kilograms, steady series say more than erratic ones, and farming changes with the decades.
-    weights = level / pd.Series(level).groupby(years).transform("mean").to_numpy() / table["volatility"].to_numpy()
-    weights *= 0.5 ** ((years.max() - years) / _HALF_LIFE_YEARS)
-    weights /= weights.mean()
-    scales = np.array([table.mean(), table.std(ddof=0) + 1e-9])
-    design = _design(table, scales)
-    folds = [(earlier, later) for earlier, later in folds if earlier.any() and later.any()]
-    fits = [*(earlier for earlier, _later in folds), np.ones(len(table), bool)]
-    paths = [_ridge_path(design[rows], targets[rows], weights[rows]) for rows in fits]
-    tried = np.full((len(table), paths[0].shape[1]), np.nan)
-    for (_earlier, later), path in zip(folds, paths, strict=False):
-        tried[later] = design[later] @ path
+    """One crop's state, and its rows' kg/ha as predicted on the folds."""
+    departures = departure_from_level(yield_kg_ha, table["level_kg_ha"].to_numpy())
+    weights = _row_weights(table, years)
+    scales = learn_scales(table)
+    inputs = ridge_inputs(table, scales)
+    # One fit for each fold, and a last one on all rows, which is kept.
+    training_masks = [*(earlier for earlier, _later in folds), np.ones(len(table), bool)]
+    slopes_by_fit = [slopes_by_penalty(inputs[rows], departures[rows], weights[rows]) for rows in training_masks]
+    penalty = _best_penalty(inputs, departures, weights, folds, slopes_by_fit[:-1])
 
-    errors = np.nansum(weights[:, None] * (tried - targets[:, None]) ** 2, axis=0)
-    penalty = errors.argmin() if folds and len(table) > _FEW_ROWS else -1
-    validated = np.full(len(table), np.nan)
-    for index, (rows, path) in enumerate(zip(fits, paths, strict=True)):
-        linear = design @ path[:, penalty]
-        inputs, stage = _tree_inputs(table[rows]), replace(training, job=training.job.step(index, len(fits)))
-        boosted = _trees.grow(
-            np.column_stack([inputs, linear[rows]]),
-            (targets - linear)[rows],
-            _TREES,
-            _TREE_ROUNDS,
-            stage,
-            weights=weights[rows],
-        )
-        forest = _trees.grow(
-            inputs, targets[rows], _FOREST | {"num_parallel_tree": _FOREST_TREES}, 1, stage, weights=weights[rows]
-        )
+    validated_kg_ha = np.full(len(table), np.nan)
+    for index, rows in enumerate(training_masks):
+        stage = replace(training, job=training.job.step(index, len(training_masks)))
+        slopes = slopes_by_fit[index][:, penalty]
+        ridge = inputs @ slopes
+        grown = _grow_trees(table[rows], ridge[rows], departures[rows], weights[rows], stage)
         if index < len(folds):
-            later = folds[index][1]
-            validated[later] = level[later] * _ratio(table[later], linear[later], boosted, forest)
-    state = {"scales": scales, "slopes": paths[-1][:, penalty], "boosted": boosted, "forest": forest}
-    return state, validated
+            _earlier, later = folds[index]
+            validated_kg_ha[later] = _blended_kg_ha(table[later], ridge[later], grown)
+    return {"scales": scales, "slopes": slopes, **grown}, validated_kg_ha
 
 
-def _ratio(table: pd.DataFrame, linear: np.ndarray, boosted: np.ndarray, forest: np.ndarray) -> np.ndarray:
+def _row_weights(table: pd.DataFrame, years: np.ndarray) -> np.ndarray:
+    """Weights with a mean of 1. Errors are judged in kilograms, and steady series and recent years say most."""
+    level_kg_ha = table["level_kg_ha"].to_numpy()
+    year_level_kg_ha = pd.Series(level_kg_ha).groupby(years).transform("mean").to_numpy()
+    weights = level_kg_ha / year_level_kg_ha / table["volatility"].to_numpy()
+    weights *= 0.5 ** ((years.max() - years) / _HALF_LIFE_YEARS)
+    return weights / weights.mean()
+
+
+def _best_penalty(
+    inputs: np.ndarray, departures: np.ndarray, weights: np.ndarray, folds: list[Fold], slopes_by_fold: list[np.ndarray]
+) -> int:
+    """The place in `PENALTIES` of the one that did best on the folds, or of the strongest if they cannot tell."""
+    if not folds or len(inputs) <= _FEW_ROWS:
+        return len(PENALTIES) - 1
+    predicted = np.full((len(inputs), len(PENALTIES)), np.nan)
+    for (_earlier, later), slopes in zip(folds, slopes_by_fold, strict=True):
+        predicted[later] = inputs[later] @ slopes
+    squared_errors = np.nansum(weights[:, None] * (predicted - departures[:, None]) ** 2, axis=0)
+    return int(squared_errors.argmin())
+
+
+def _grow_trees(
+    table: pd.DataFrame, ridge: np.ndarray, departures: np.ndarray, weights: np.ndarray, training: Training
+) -> State:
+    """The `boosted` trees on the residuals of the ridge's departures, and the `forest` on the departures themselves."""
     inputs = _tree_inputs(table)
-    departure = linear + _SHARES[0] * _trees.predict(boosted, np.column_stack([inputs, linear]))
-    departure += _SHARES[1] * (_trees.predict(forest, inputs) - departure)
-    return (1 + departure).clip(0.05, 3)
+    with_ridge = np.column_stack([inputs, ridge])
+    residuals = departures - ridge
+    return {
+        "boosted": trees.grow(with_ridge, residuals, _BOOSTING_PARAMETERS, _BOOSTING_ROUNDS, training, weights=weights),
+        "forest": trees.grow(inputs, departures, _FOREST_PARAMETERS, rounds=1, training=training, weights=weights),
+    }
 
 
-def _design(table: pd.DataFrame, scales: np.ndarray) -> np.ndarray:
-    """History and weather, and weather by climate and irrigation: a hot July hurts more where July is already hot."""
-    standard = (table.to_numpy() - scales[0]) / scales[1]
-    names = table.columns
-    weather = standard[:, names.str.startswith("weather_")]
-    settings = standard[:, _is_setting(names)].clip(-2.5, 2.5)
-    history = standard[:, names.str.endswith("_ratio")] * standard[:, [names.get_loc("volatility")]].clip(-2, 2)
-    crossed = 0.6 * (weather[:, :, None] * settings[:, None]).reshape(len(table), -1)
-    own = standard[:, _is_linear(names)]
-    # History is far better evidence than any one month's weather, so it is penalised less.
-    own[:, ~names[_is_linear(names)].str.startswith(("weather_", "excess_"))] *= 3
-    return np.hstack([np.full((len(table), 1), 10.0), own, history, crossed])
-
-
-def _is_setting(names: pd.Index) -> np.ndarray:
-    """One measure of warmth, one of rain, and irrigation."""
-    firsts = [
-        next((name for name in names if name.startswith("climate_") and word in name), "") for word in ("temp", "rain")
-    ]
-    return names.isin([*firsts, "irrigated_pct"])
-
-
-def _is_linear(names: pd.Index) -> np.ndarray:
-    return ~names.str.endswith("_kg_ha") & ~names.str.startswith("spell_")
+def _blended_kg_ha(table: pd.DataFrame, ridge: np.ndarray, grown: State) -> np.ndarray:
+    """Each row's yield, from the ridge's departures and what `_grow_trees` grew."""
+    inputs = _tree_inputs(table)
+    corrected = ridge + _BOOSTED_SHARE * trees.predict(grown["boosted"], np.column_stack([inputs, ridge]))
+    forest = trees.predict(grown["forest"], inputs)
+    departures = corrected + _FOREST_WEIGHT * (forest - corrected)
+    return yield_from_departure(departures, table["level_kg_ha"].to_numpy())
 
 
 def _tree_inputs(table: pd.DataFrame) -> np.ndarray:
-    kept = ~table.columns.str.startswith("excess_")
-    return table.loc[:, kept].to_numpy()
-
-
-def _ridge_path(design: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Input × penalty."""
-    scaled = design * np.sqrt(weights)[:, None]
-    sizes, directions = np.linalg.eigh(scaled.T @ scaled)
-    return directions @ ((directions.T @ (design.T @ (weights * targets)))[:, None] / (sizes[:, None] + _PENALTIES))
+    """Row × input, without the excess over normal, which is there only to let the ridge bend."""
+    return table.loc[:, ~table.columns.str.startswith("excess_")].to_numpy()

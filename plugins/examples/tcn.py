@@ -1,4 +1,7 @@
-"""A temporal convolutional network over a cycle's phases, which the CNN-LSTM attention paper names as untried."""
+"""A temporal convolutional network over a cycle's phases, which the CNN-LSTM attention paper names as untried.
+
+It shows a torch model that saves its weights and draws loss curves.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -8,21 +11,30 @@ from torch import nn
 
 from cropyield_desktop.plugin import Model, Samples, Setting, Training, hookimpl
 
+# Ordinary values for a small network. Make either a `Setting` to let tuning search it.
 BATCH_ROWS = 64
+LEARNING_RATE = 0.003
+# Keeps a constant input from dividing by zero.
+TINY = 1e-9
 
 
 class Network(nn.Module):
     """Residual causal convolutions, whose dilation doubles until the last step sees every phase."""
 
-    def __init__(self, steps: int, channels: int, width: int) -> None:
+    def __init__(self, phase_count: int, channel_count: int, width: int) -> None:
         super().__init__()
-        self.lift, self.head = nn.Conv1d(channels, width, 1), nn.Linear(width, 1)
-        self.blocks = nn.ModuleList(
-            nn.Sequential(nn.ConstantPad1d((2**level, 0), 0), nn.Conv1d(width, width, 2, dilation=2**level), nn.ReLU())
-            for level in range(steps.bit_length())
-        )
+        self.lift = nn.Conv1d(channel_count, width, kernel_size=1)
+        self.head = nn.Linear(width, 1)
+        self.blocks = nn.ModuleList()
+        for level in range(phase_count.bit_length()):
+            dilation = 2**level
+            # Padding on the left alone keeps each step from seeing later ones.
+            padding = nn.ConstantPad1d((dilation, 0), value=0)
+            convolution = nn.Conv1d(width, width, kernel_size=2, dilation=dilation)
+            self.blocks.append(nn.Sequential(padding, convolution, nn.ReLU()))
 
     def forward(self, sequence: torch.Tensor) -> torch.Tensor:
+        """Each row's standardised yield, from row × phase × channel."""
         hidden = self.lift(sequence.mT)
         for block in self.blocks:
             hidden = hidden + block(hidden)
@@ -34,48 +46,61 @@ class Tcn(Model):
 
     name = "tcn"
     kinds = ("cycles",)
-    settings = (Setting("width", 32, choices=(16, 32, 64)), Setting("epochs", 60, 1, 1000, tune=False))
+    settings = (Setting("width", 32, choices=(16, 32, 64)), Setting("epochs", 60, low=1, high=1000, tune=False))
 
     def fit(self, samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> None:
         torch.manual_seed(training.seed)
-        self.inputs = np.array([samples.sequence.mean(axis=0), samples.sequence.std(axis=0) + 1e-9])
-        self.yields = np.array([yield_kg_ha.mean(), yield_kg_ha.std() + 1e-9])
-        self.network = self._network()
-        inputs, targets = self._scaled(samples), torch.tensor((yield_kg_ha - self.yields[0]) / self.yields[1]).float()
-        optimizer = torch.optim.AdamW(self.network.parameters(), 0.003)
+        self.input_scale = _mean_and_deviation(samples.sequence)
+        self.yield_scale = _mean_and_deviation(yield_kg_ha)
+        self.network = self._new_network()
+        inputs = _standardised(samples.sequence, self.input_scale)
+        targets = _standardised(yield_kg_ha, self.yield_scale)
+        optimizer = torch.optim.AdamW(self.network.parameters(), LEARNING_RATE)
         for epoch in range(self.chosen["epochs"]):
             for batch in torch.randperm(len(inputs)).split(BATCH_ROWS):
                 optimizer.zero_grad()
-                nn.functional.huber_loss(self.network(inputs[batch]), targets[batch]).backward()
+                loss = nn.functional.huber_loss(self.network(inputs[batch]), targets[batch])
+                loss.backward()
                 optimizer.step()
-            losses = {"training_loss": self._error_kg_ha(samples, yield_kg_ha)}
+            losses = {"training_loss": self._mean_error_kg_ha(samples, yield_kg_ha)}
             if training.validation:
-                losses["validation_loss"] = self._error_kg_ha(*training.validation)
+                losses["validation_loss"] = self._mean_error_kg_ha(*training.validation)
             training.report(epoch + 1, self.chosen["epochs"], **losses)
 
     def predict(self, samples: Samples) -> np.ndarray:
         with torch.no_grad():
-            return self.network(self._scaled(samples)).numpy() * self.yields[1] + self.yields[0]
+            standard_yields = self.network(_standardised(samples.sequence, self.input_scale)).numpy()
+        mean_kg_ha, deviation_kg_ha = self.yield_scale
+        return standard_yields * deviation_kg_ha + mean_kg_ha
 
     def save(self) -> dict[str, np.ndarray]:
         weights = {name: values.numpy() for name, values in self.network.state_dict().items()}
-        return {"inputs": self.inputs, "yields": self.yields, **weights}
+        return {"inputs": self.input_scale, "yields": self.yield_scale, **weights}
 
     def load(self, state: Mapping[str, np.ndarray]) -> None:
-        self.inputs, self.yields = state["inputs"], state["yields"]
-        self.network = self._network()
+        self.input_scale = state["inputs"]
+        self.yield_scale = state["yields"]
+        self.network = self._new_network()
         self.network.load_state_dict({name: torch.tensor(state[name]) for name in self.network.state_dict()})
 
-    def _network(self) -> Network:
-        return Network(self.inputs.shape[1], self.inputs.shape[2], self.chosen["width"])
+    def _new_network(self) -> Network:
+        phase_count, channel_count = self.input_scale.shape[1:]
+        return Network(phase_count, channel_count, self.chosen["width"])
 
-    def _scaled(self, samples: Samples) -> torch.Tensor:
-        return torch.tensor((samples.sequence - self.inputs[0]) / self.inputs[1]).float()
-
-    def _error_kg_ha(self, samples: Samples, yield_kg_ha: np.ndarray) -> float:
+    def _mean_error_kg_ha(self, samples: Samples, yield_kg_ha: np.ndarray) -> float:
         return float(np.abs(self.predict(samples) - yield_kg_ha).mean())
+
+
+def _mean_and_deviation(values: np.ndarray) -> np.ndarray:
+    return np.array([values.mean(axis=0), values.std(axis=0) + TINY])
+
+
+def _standardised(values: np.ndarray, scale: np.ndarray) -> torch.Tensor:
+    mean, deviation = scale
+    return torch.tensor((values - mean) / deviation).float()
 
 
 @hookimpl
 def register_models(register: Callable[[type[Model]], None]) -> None:
+    """Offer `tcn`."""
     register(Tcn)

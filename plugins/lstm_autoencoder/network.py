@@ -1,104 +1,84 @@
-"""The regional paper's network, and its training."""
+"""The second paper's network. Stored models name their weights after its layers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .._shared.networks import optimizer, seeded
-
-_BATCH_ROWS = 128
-_BATCHES_PER_EPOCH = 40
-_LEARNING_RATE = 0.002
-_WEIGHT_DECAY = 0.001
-_CURVE_ROWS = 2000
-# The network that is kept is a running mean of the one being trained, which evens out the last batches' luck.
-_AVERAGING = 0.02
+# Keeps a batch with no earlier year at all from dividing by zero.
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Inputs:
-    sequence: Tensor
-    mask: Tensor
-    features: Tensor
-    targets: Tensor
-    weights: Tensor
+class Tensors:
+    """Samples and their yields as the network takes them, standardised."""
 
-    def take(self, rows: Tensor | np.ndarray) -> "Inputs":
-        return Inputs(*(values[rows] for values in vars(self).values()))
+    sequence: Tensor
+    """Row × previous year × channel."""
+    mask: Tensor
+    """Row × previous year: 1 where the year has a yield, and otherwise 0."""
+    features: Tensor
+    """Row × feature, of the year to predict."""
+    targets: Tensor
+    """Each row's departure from its level."""
+    weights: Tensor
+    """Of each row in the regressor's error."""
+
+    def take(self, rows: Tensor | np.ndarray) -> "Tensors":
+        """The rows at these positions."""
+        return Tensors(**{name: values[rows] for name, values in vars(self).items()})
 
 
 class AutoencoderNet(nn.Module):
-    def __init__(self, channels: int, features: int, window: int, latent: int, dropout: float) -> None:
+    """An encoder of previous years, a decoder that rebuilds them, and a regressor on the latent vector and features."""
+
+    def __init__(
+        self, *, channel_count: int, feature_count: int, window_years: int, latent_units: int, dropout: float
+    ) -> None:
         super().__init__()
-        self.window = window
-        self.encoder, self.decoder = (
-            nn.LSTM(channels, latent, batch_first=True),
-            nn.LSTM(latent, latent, batch_first=True),
-        )
-        self.rebuild = nn.Linear(latent, channels)
+        self.window_years = window_years
+        self.encoder = nn.LSTM(channel_count, latent_units, batch_first=True)
+        self.decoder = nn.LSTM(latent_units, latent_units, batch_first=True)
+        self.rebuild = nn.Linear(latent_units, channel_count)
+        # The paper's stack of ReLU layers with dropout. Their widths grow with the latent vector's.
+        first_width = 4 * latent_units
+        second_width = 2 * latent_units
         self.regressor = nn.Sequential(
-            nn.Linear(latent + features, 4 * latent), nn.ReLU(), nn.Dropout(dropout),
-            nn.Linear(4 * latent, 2 * latent), nn.ReLU(), nn.Dropout(dropout),
-            nn.Linear(2 * latent, 1),
-        )  # fmt: skip
+            nn.Linear(latent_units + feature_count, first_width),
+            nn.ReLU(),
+            nn.Dropout(dropout),
+            nn.Linear(first_width, second_width),
+            nn.ReLU(),
+            nn.Dropout(dropout),
+            nn.Linear(second_width, 1),
+        )
 
     def forward(self, sequence: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
-        """The rebuilt last years of the sequence, and the yield."""
-        latent = self.encoder(sequence[:, -self.window :])[0][:, -1]
-        rebuilt = self.rebuild(self.decoder(latent[:, None].expand(-1, self.window, -1))[0])
-        return rebuilt, self.regressor(torch.cat([latent, features], 1))[:, 0]
+        """The window's years as rebuilt, row × year × channel, and each row's target as predicted."""
+        encoded, _state = self.encoder(self._window(sequence))
+        latent = encoded[:, -1]
+        decoded, _state = self.decoder(latent[:, None].expand(-1, self.window_years, -1))
+        rebuilt = self.rebuild(decoded)
+        predicted = self.regressor(torch.cat([latent, features], dim=1))[:, 0]
+        return rebuilt, predicted
 
-    def errors(self, inputs: Inputs) -> dict[str, Tensor]:
-        rebuilt, predicted = self(inputs.sequence, inputs.features)
-        present = inputs.mask[:, -self.window :, None].expand_as(rebuilt)
-        pairs = {
-            "autoencoder": (rebuilt - inputs.sequence[:, -self.window :], present),
-            "regressor": (predicted - inputs.targets, inputs.weights),
-        }
+    def errors(self, tensors: Tensors) -> dict[str, Tensor]:
+        """The mean squared and absolute errors of both outputs, under the names that the window's curves use."""
+        rebuilt, predicted = self(tensors.sequence, tensors.features)
+        present = self._window(tensors.mask)[..., None].expand_as(rebuilt)
+        autoencoder_errors = (rebuilt - self._window(tensors.sequence)).abs()
+        regressor_errors = (predicted - tensors.targets).abs()
         return {
-            f"{part}_{measure}": (weights * errors.abs() ** power).sum() / weights.sum().clamp(min=1e-9)
-            for part, (errors, weights) in pairs.items()
-            for measure, power in (("mse", 2), ("mae", 1))
+            "autoencoder_mse": _weighted_mean(autoencoder_errors**2, present),
+            "autoencoder_mae": _weighted_mean(autoencoder_errors, present),
+            "regressor_mse": _weighted_mean(regressor_errors**2, tensors.weights),
+            "regressor_mae": _weighted_mean(regressor_errors, tensors.weights),
         }
 
+    def _window(self, by_year: Tensor) -> Tensor:
+        return by_year[:, -self.window_years :]
 
-def train(
-    make: Callable[[], AutoencoderNet],
-    rows: Inputs,
-    validation: Inputs | None,
-    epochs: int,
-    seed: int,
-    report: Callable[[int], None],
-) -> tuple[AutoencoderNet, list[dict[str, float]]]:
-    """The averaged network, and with validation rows each epoch's errors on both sets. An epoch is 40 batches."""
-    device, curves = rows.targets.device, []
-    with seeded(seed):
-        net, kept = make().to(device), make().to(device).eval()
-        flat = nn.utils.parameters_to_vector(net.parameters()).detach()
-        averaged = flat.clone()
-        # Both networks now read their weights from these buffers.
-        nn.utils.vector_to_parameters(flat, net.parameters())
-        nn.utils.vector_to_parameters(averaged, kept.parameters())
-        update, sample = (
-            optimizer(flat, "adam", _LEARNING_RATE),
-            rows.take(torch.randperm(len(rows.targets))[:_CURVE_ROWS]),
-        )
-        for epoch in range(epochs):
-            for batch in torch.randint(len(rows.targets), (_BATCHES_PER_EPOCH, _BATCH_ROWS)):
-                errors = net.errors(rows.take(batch))
-                gradients = torch.autograd.grad(
-                    errors["autoencoder_mse"] + errors["regressor_mse"], list(net.parameters())
-                )
-                update(nn.utils.parameters_to_vector([each.contiguous() for each in gradients]) + _WEIGHT_DECAY * flat)
-                averaged.lerp_(flat, _AVERAGING)
-            if validation is not None:
-                with torch.no_grad():
-                    sets = {"training": kept.errors(sample), "validation": kept.errors(validation)}
-                curves.append(
-                    {f"{name}_{of}": value.item() for of, errors in sets.items() for name, value in errors.items()}
-                )
-            report(epoch + 1)
-    return kept.cpu(), curves
+
+def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (weights * values).sum() / weights.sum().clamp(min=_TINY)

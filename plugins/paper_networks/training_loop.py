@@ -1,106 +1,126 @@
-"""The one training loop of the first paper's networks: mean absolute error, shuffled batches, a fixed epoch count."""
+"""The one training loop of the first paper's networks: mean absolute error, shuffled batches, a fixed epoch count.
 
-from collections.abc import Callable, Mapping, Sequence
+The weights are those after the last epoch. Validation rows only draw a curve.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from cropyield_desktop.plugin import Training
 
 from .._shared.networks import optimizer
 from .phase_net import PhaseNet
 from .stacked_net import StackedNet
+from .training_step import Batch, as_cuda_graph, check_against_plain, gradient_step
 
-Step = Callable[..., tuple[Tensor, Tensor]]
+# So that Cancel works within a long epoch.
 _REPORT_EVERY_BATCHES = 100
 
 
 def train(
     nets: Sequence[PhaseNet],
-    rows: tuple[np.ndarray, np.ndarray],
+    seeds: Sequence[int],
+    *,
+    examples: tuple[np.ndarray, np.ndarray],
     validation: tuple[np.ndarray, np.ndarray] | None,
     chosen: Mapping[str, Any],
-    trainings: Sequence[Training],
-    loss_unit: float,
+    training: Training,
+    kg_ha_per_unit: float,
 ) -> None:
-    """Train the nets in place, side by side, each with its own seed's order of rows and dropout."""
-    training, device, size = trainings[0], trainings[0].device, chosen["batch_size"]
-    inputs, targets = (torch.tensor(part, dtype=torch.float32, device=device) for part in rows)
-    watched = validation and [torch.tensor(part, dtype=torch.float32, device=device) for part in validation]
+    """Train the nets in place, side by side, each with its own seed's order of rows and dropout.
+
+    `examples` and `validation` are inputs, row × input, with standardised yields. Losses are reported in kg/ha.
+    """
+    device = training.device
     stack = StackedNet(nets, device)
-    generators = [torch.Generator(device).manual_seed(each.seed) for each in trainings]
-    # The last batch is padded with rows of no weight, so that every step has one shape and can be replayed.
-    places = torch.arange(-(-len(inputs) // size) * size, device=device).view(-1, size)
-    shares = (places < len(inputs)) / (places < len(inputs)).sum(1, keepdim=True)
-    places, keep = places % len(inputs), 1 - chosen["dropout"]
-    step, update = gradient_step(stack), optimizer(stack.flat, chosen["optimizer"], chosen["learning_rate"])
+    batches = _Batches(_on_device(examples, device), seeds, chosen, sum(stack.dropout_widths))
+    held_out = _on_device(validation, device) if validation else None
+    update = optimizer(stack.flat_weights, chosen["optimizer"], chosen["learning_rate"])
+    step = gradient_step(stack)
     if device == "cuda":
-        first = [part[places[0]].expand(len(nets), size, *part.shape[1:]) for part in (inputs, targets)]
-        batch = (*first, shares[0], inputs.new_ones(len(nets), size, sum(stack.mask_widths)))
-        step = _as_cuda_graph(step, batch)
-        check_against_plain(nets, step, batch)
-    for epoch in range(chosen["epochs"]):
-        order = torch.stack([torch.randperm(len(inputs), generator=g, device=device)[places] for g in generators], 1)
-        shape = (*places.shape, sum(stack.mask_widths))
-        masks = torch.stack([torch.rand(shape, generator=g, device=device) for g in generators], 1).lt_(keep).div_(keep)
-        total = inputs.new_zeros(())
-        for index, batch in enumerate(zip(inputs[order], targets[order], shares, masks, strict=True)):
+        example = batches.first_without_dropout()
+        step = as_cuda_graph(step, example)
+        check_against_plain(nets, step, example)
+
+    epochs = chosen["epochs"]
+    for epoch in range(epochs):
+        # Summed on the device, since reading a GPU's loss would make every step wait for it.
+        total_loss = torch.zeros((), dtype=torch.float32, device=device)
+        for number, batch in enumerate(batches.shuffled(), start=1):
             loss, gradient = step(*batch)
             update(gradient)
-            total += loss
-            if index % _REPORT_EVERY_BATCHES == _REPORT_EVERY_BATCHES - 1:
-                training.report(epoch, chosen["epochs"])
-        losses = {"training_loss": total.item() / len(places) / len(nets) * loss_unit}
-        if watched:
-            with torch.no_grad():
-                errors = stack(watched[0].expand(len(nets), -1, -1)) - watched[1]
-            losses["validation_loss"] = errors.abs().mean().item() * loss_unit
-        training.report(epoch + 1, chosen["epochs"], **losses)
-    for net, weights in zip(nets, stack.flat.detach().cpu(), strict=True):
-        nn.utils.vector_to_parameters(weights.clone(), net.parameters())
+            total_loss += loss
+            if number % _REPORT_EVERY_BATCHES == 0:
+                training.report(epoch, epochs)
+        losses = {"training_loss": total_loss.item() / batches.count / len(nets) * kg_ha_per_unit}
+        if held_out:
+            losses["validation_loss"] = _mean_absolute_error(stack, *held_out) * kg_ha_per_unit
+        training.report(epoch + 1, epochs, **losses)
+    stack.copy_weights_to(nets)
 
 
-def gradient_step(stack: StackedNet) -> Step:
-    def step(inputs: Tensor, targets: Tensor, shares: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        outputs = stack(inputs, masks)
-        errors = outputs.detach() - targets
-        by_output = errors.sign() * shares
-        return (errors * by_output).sum(), torch.autograd.grad(outputs, stack.flat, by_output)[0]
+class _Batches:
+    """The training rows in batches of one shape, so that a step can be replayed. Rows of no weight pad the last."""
 
-    return step
+    def __init__(
+        self, examples: tuple[Tensor, Tensor], seeds: Sequence[int], chosen: Mapping[str, Any], dropout_width: int
+    ) -> None:
+        self._inputs, self._targets = examples
+        self._device = self._inputs.device
+        self._generators = [torch.Generator(self._device).manual_seed(seed) for seed in seeds]
+        self._kept_share = 1 - chosen["dropout"]
+        self._dropout_width = dropout_width
+        row_count = len(self._inputs)
+        batch_size = chosen["batch_size"]
+        self.count = math.ceil(row_count / batch_size)
+        # All three are batch × row.
+        places = torch.arange(self.count * batch_size, device=self._device).view(self.count, batch_size)
+        is_real = places < row_count
+        self._row_weights = is_real / is_real.sum(1, keepdim=True)
+        self._places = places % row_count
+
+    def shuffled(self) -> Iterator[Batch]:
+        """One epoch's batches. All its draws are made at once, to keep them out of the steps."""
+        rows = self._draw_rows()
+        dropout = self._draw_dropout()
+        return zip(self._inputs[rows], self._targets[rows], self._row_weights, dropout, strict=True)
+
+    def first_without_dropout(self) -> Batch:
+        """The first rows as a batch that is the same for every net. It makes no draw."""
+        rows = self._places[0].expand(len(self._generators), -1)
+        dropout = self._inputs.new_ones(*rows.shape, self._dropout_width)
+        return self._inputs[rows], self._targets[rows], self._row_weights[0], dropout
+
+    def _draw_rows(self) -> Tensor:
+        """Batch × net × row: positions among the training rows."""
+        orders = [torch.randperm(len(self._inputs), generator=each, device=self._device) for each in self._generators]
+        return torch.stack([order[self._places] for order in orders], dim=1)
+
+    def _draw_dropout(self) -> Tensor:
+        """Batch × net × row × value: 0 for a dropped value, and for the others the factor that makes up for it."""
+        shape = (*self._places.shape, self._dropout_width)
+        draws = torch.stack(
+            [torch.rand(shape, generator=each, device=self._device) for each in self._generators], dim=1
+        )
+        return draws.lt_(self._kept_share).div_(self._kept_share)
 
 
-def check_against_plain(
-    nets: Sequence[PhaseNet], step: Step, batch: tuple[Tensor, ...], tolerance: float = 0.02
-) -> None:
-    """Raise unless the step gives the plain modules' loss and gradients. The default allows for a GPU's TF32."""
-    inputs, targets, shares = (part.cpu() for part in batch[:3])
-    losses = [((net.eval()(x) - y).abs() * shares).sum() for net, x, y in zip(nets, inputs, targets, strict=True)]
-    gradients = [torch.autograd.grad(loss, list(net.parameters())) for loss, net in zip(losses, nets, strict=True)]
-    plain = torch.stack(losses).detach().sum(), torch.stack([nn.utils.parameters_to_vector(each) for each in gradients])
-    for _replay in range(2):
-        for fast, expected in zip(step(*batch), plain, strict=True):
-            if not (fast.cpu() - expected).norm() <= tolerance * expected.norm():
-                raise RuntimeError("The fast training step disagrees with the plain network.")
+def _on_device(examples: tuple[np.ndarray, np.ndarray], device: str) -> tuple[Tensor, Tensor]:
+    inputs, targets = examples
+    return (
+        torch.tensor(inputs, dtype=torch.float32, device=device),
+        torch.tensor(targets, dtype=torch.float32, device=device),
+    )
 
 
-def _as_cuda_graph(step: Step, example: tuple[Tensor, ...]) -> Step:
-    """The step recorded once and replayed as a single launch."""
-    slots = [part.contiguous().clone() for part in example]
-    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    stream.wait_stream(torch.cuda.current_stream())
-    with torch.cuda.stream(stream):
-        for _warm_up in range(3):
-            step(*slots)
-    torch.cuda.current_stream().wait_stream(stream)
-    with torch.cuda.graph(graph, stream=stream):
-        results = step(*slots)
-
-    def replay(*batch: Tensor) -> tuple[Tensor, Tensor]:
-        torch._foreach_copy_(slots, list(batch))
-        graph.replay()
-        return results
-
-    return replay
+@torch.no_grad()
+def _mean_absolute_error(stack: StackedNet, inputs: Tensor, targets: Tensor) -> float:
+    """Over all nets and rows, without dropout."""
+    net_count = len(stack.flat_weights)
+    errors = stack(inputs.expand(net_count, -1, -1)) - targets
+    return errors.abs().mean().item()

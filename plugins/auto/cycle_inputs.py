@@ -1,0 +1,89 @@
+"""Cycles as the Gaussian processes take them: standardised numbers, and the groups that have a random effect."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from cropyield_desktop.plugin import Samples
+
+from .state import State
+
+# The variance that each grouping's effects are expected to have, where the targets' is 1. Most is given to what the
+# plots of a station share. `_groups` adds two groupings for each label, with the `_LABEL_VARIANCE`.
+_GROUPING_VARIANCES = {"plot": 0.03, "station": 0.15, "station_year": 0.15, "year": 0.03, "sowing_month": 0.03}
+_LABEL_VARIANCE = 0.03
+# Slopes learnt inside the recorded weather are trusted this many standard deviations outside it.
+_REACH_DEVIATIONS = 0.5
+# Keeps a constant input from dividing by zero.
+_TINY = 1e-9
+
+
+def learn_encoding(samples: Samples) -> State:
+    """What `encoded` needs: the `ranges` of the numbers, 4 × input, and the `levels`, which name every group."""
+    numbers = _numbers(samples)
+    return {
+        "ranges": np.array([numbers.min(), numbers.max(), numbers.mean(), numbers.std(ddof=0) + _TINY]),
+        "levels": np.unique(_groups(samples)),
+    }
+
+
+def encoded(encoding: Mapping[str, np.ndarray], samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """The standardised inputs, row × input, and the groups' codes, row × grouping. A group never seen has code −1."""
+    low, high, mean, deviation = encoding["ranges"]
+    reach = _REACH_DEVIATIONS * deviation
+    inputs = (_numbers(samples).to_numpy().clip(low - reach, high + reach) - mean) / deviation
+    groups = _groups(samples)
+    codes = pd.Index(encoding["levels"]).get_indexer(groups.ravel()).reshape(groups.shape)
+    return inputs, codes
+
+
+def is_management(samples: Samples) -> np.ndarray:
+    """For each input, whether it is an attribute or the sowing date, and so not weather."""
+    return _numbers(samples).columns.isin([*samples.attributes, "sowing_sin", "sowing_cos"])
+
+
+def input_families(samples: Samples, used: np.ndarray) -> np.ndarray:
+    """Used input × family, as 0 or 1. `rainfall_mm_p2` is of the families `rainfall_mm` and `p2`."""
+    names = _numbers(samples).columns[used]
+    variable_and_period = names.str.extract(r"(?s)^(.*?)(?:_(p\d+|season|last_week))?$")
+    return pd.get_dummies(variable_and_period).to_numpy(float)
+
+
+def expected_group_variances(samples: Samples) -> np.ndarray:
+    """For each grouping, the variance of its effects before tuning."""
+    return np.array([*_GROUPING_VARIANCES.values(), *[_LABEL_VARIANCE, _LABEL_VARIANCE] * samples.labels.shape[1]])
+
+
+def lasting_groupings(samples: Samples) -> list[int]:
+    """The places of the groupings that outlast a season: plot, station and each label."""
+    fixed = list(_GROUPING_VARIANCES)
+    labels = [len(fixed) + 2 * place for place in range(samples.labels.shape[1])]
+    return [fixed.index("plot"), fixed.index("station"), *labels]
+
+
+def _numbers(samples: Samples) -> pd.DataFrame:
+    """The table without the columns that stand for labels, since labels get random effects instead."""
+    label_prefixes = tuple(f"{name}=" for name in samples.labels)
+    return samples.table[[name for name in samples.table if not name.startswith(label_prefixes)]]
+
+
+def _groups(samples: Samples) -> np.ndarray:
+    """Row × grouping: the name of the row's group. Stored models hold these names, so their form must stay."""
+    keys = samples.keys
+    harvest_year = keys["end"].dt.year.astype("str")
+    sowing_month = (keys["start"].dt.year * 12 + keys["start"].dt.month).astype("str")
+    station_year = keys["station"] + "|" + harvest_year
+    fixed = {
+        "plot": keys["site"],
+        "station": keys["station"],
+        "station_year": station_year,
+        "year": harvest_year,
+        "sowing_month": keys["station"] + "|" + sowing_month,
+    }
+    groupings = [fixed[name] for name in _GROUPING_VARIANCES]
+    for name in samples.labels:
+        groupings.append(samples.labels[name])
+        groupings.append(samples.labels[name] + "|" + station_year)
+    # The grouping's number keeps a plot and a station of the same name apart.
+    return np.column_stack([(f"{place}|" + names).to_numpy(str) for place, names in enumerate(groupings)])
