@@ -5,170 +5,127 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.outlook import YIELD_COLUMNS
-from cropyield_desktop.plugin_host.fitting import FitTask, Recipe
-from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, find_model
-from cropyield_desktop.records.frames import Records
-from cropyield_desktop.records.known import known_on
+from cropyield_desktop.records.columns import Columns
+from cropyield_desktop.regional.regions import Regions, training_examples
+from cropyield_desktop.regional.residuals import residuals_by_crop, walk_forward  # noqa: F401 - callers import them here
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.samples.panel import MEMORY_YEARS, Panel, make_panel
+from cropyield_desktop.runtime.messages import Refusal, _, ngettext
+from cropyield_desktop.samples.panel import Panel
 from cropyield_desktop.samples.regions import region_samples
-from cropyield_desktop.samples.samples import Examples, join_samples
-from cropyield_desktop.samples.yearly_series import SERIES, RegionalRecords, SeriesFilters, yearly_series
-from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.samples.samples import Samples
+from cropyield_desktop.samples.yearly_series import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.ranges import ErrorSpread
-from cropyield_desktop.training.scheduling import fit_all
-from cropyield_desktop.training.stored import trained_model
 from cropyield_desktop.training.validation import MIN_ROWS, ValidatedModel
 
+REGIONAL_FORECAST_COLUMNS: Columns = {
+    "region": "the region",
+    "crop": "the crop",
+    "year": "the year of harvest",
+    "yield_kg_ha": "the predicted yield, or NaN for a crop with no earlier yield in any region",
+    "yield_low_kg_ha": "the lower end of its 80% range",
+    "yield_high_kg_ha": "the upper end of its 80% range",
+    "note": "what the forecast lacks, in words, or empty",
+    "recent_mean_kg_ha": "the mean of the series' last five yields",
+    "trend_kg_ha": "the series' straight line carried to the year",
+}
+# A series gets a note until it has the years of the five-year average that stands beside it.
 _SHORT_SERIES_YEARS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
-    workspace: Workspace
-    records: RegionalRecords
-    filters: SeriesFilters
-
-    @classmethod
-    def of(cls, workspace: Workspace, records: Records, as_of: pd.Timestamp, filters: SeriesFilters) -> "Regions":
-        own = records.yields.empty if filters.own_cycles is None else filters.own_cycles
-        return cls(workspace, RegionalRecords.of(records, known_on(records, as_of) if own else None), filters)
-
-    @property
-    def last_year(self) -> int:
-        """The latest with a yield."""
-        years = self.records.yields["year"][self.records.yields["yield_kg_ha"].notna()]
-        if years.empty:
-            raise Refusal(_("The workspace has no regional yields, and no finished year of its own cycles."))
-        return int(years.max())
-
-    def series(self, before: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """`yearly_series` from the yields before that year. Later ones would move the chaining of farms."""
-        rows = self.records.yields[self.records.yields["year"] <= before]
-        return yearly_series(rows.assign(yield_kg_ha=rows["yield_kg_ha"].where(rows["year"] < before)), self.filters)
-
-    def panel(self, year: int, through_month: int, last_year: int = 0) -> Panel:
-        series = self.series(year)[0]
-        if series["yield_kg_ha"].isna().all():
-            raise Refusal(_("No regional yield before {year} is left to learn from.", year=year))
-        return make_panel(series, self.records.weather, year, through_month, max(year, last_year))
-
-    def trained(self, rows: Examples, choice: ModelChoice, job: Job) -> ValidatedModel:
-        # No crop has an empty name, so this subject is the regions' alone.
-        return trained_model(self.workspace, "", choice.recipe(), rows, choice.device, job)
-
-
-@dataclass(frozen=True, eq=False)
 class RegionalForecast:
+    """A year's forecast, with the model behind it and how that model did on the latest years."""
+
     table: pd.DataFrame
+    """A row for each series, with the `REGIONAL_FORECAST_COLUMNS`."""
     trained: ValidatedModel
     validation: pd.DataFrame
-    """The model's validation rows, with the `trend` beside the `baseline` average."""
-
-
-def training_rows(panel: Panel, year: int, through_month: int, job: Job) -> Examples:
-    """Every earlier yield that has a year before it in its series."""
-    known = ~np.isnan(panel.yields_kg_ha)
-    parts, yields = [], []
-    for now in range(MEMORY_YEARS, year - panel.first_year):
-        job.check()
-        if len(rows := np.flatnonzero(known[:, now] & known[:, now - MEMORY_YEARS : now].any(axis=1))):
-            parts.append(region_samples(panel, rows, panel.first_year + now, through_month))
-            yields.append(panel.yields_kg_ha[rows, now])
-    if not parts:
-        raise Refusal(_("Regional forecasts need a series with at least two years before {year}.", year=year))
-    return Examples(join_samples(parts), np.concatenate(yields))
+    """The rows of the model's forward folds, with the `residuals.REGIONAL_VALIDATION_COLUMNS`."""
 
 
 def regional_forecast(
     regions: Regions, year: int, through_month: int, choice: ModelChoice, job: Job
 ) -> RegionalForecast:
+    """The year's yields, from earlier years and its own weather through that month: 0 for none, 13 for next January."""
     panel = regions.panel(year, through_month)
-    now = year - panel.first_year
-    wanted = np.flatnonzero(panel.listed[:, now] | ~np.isnan(panel.yields_kg_ha[:, now - 1]))
-    if not len(wanted):
+    series = _series_to_forecast(panel, year)
+    training = training_examples(panel, year, through_month, job)
+    trained = regions.trained(training, choice, job)
+    samples = region_samples(panel, series, year, through_month)
+
+    has_level = samples.table["level_kg_ha"].notna().to_numpy()
+    predicted_kg_ha = np.where(has_level, trained.fitted.predict(samples, job), np.nan)
+    low_kg_ha, high_kg_ha = _range_kg_ha(predicted_kg_ha, samples, trained)
+    missing_months = _months_without_weather(panel, series, year, through_month)
+    notes = [
+        _note(has_level=levelled, years_known=years, missing_months=months, training_rows=trained.row_count)
+        for levelled, years, months in zip(has_level, samples.table["years_known"], missing_months, strict=True)
+    ]
+    names = panel.series[SERIES].iloc[series]
+    table = names.assign(
+        year=year,
+        yield_kg_ha=predicted_kg_ha.round(1),
+        yield_low_kg_ha=low_kg_ha.round(1),
+        yield_high_kg_ha=high_kg_ha.round(1),
+        note=notes,
+        recent_mean_kg_ha=samples.table["recent_mean_kg_ha"].round(1).to_numpy(),
+        trend_kg_ha=samples.table["trend_kg_ha"].round(1).to_numpy(),
+    )
+    validation = trained.validation.assign(trend=training.samples.table["trend_kg_ha"])
+    return RegionalForecast(table, trained, validation)
+
+
+def _series_to_forecast(panel: Panel, year: int) -> np.ndarray:
+    """The positions of the series that have a row in the year, or a yield in the year before."""
+    column = year - panel.first_year
+    series = np.flatnonzero(panel.listed[:, column] | ~np.isnan(panel.yields_kg_ha[:, column - 1]))
+    if not len(series):
         raise Refusal(_("No series has a row in {year} or a yield in {before}.", year=year, before=year - 1))
-    rows = training_rows(panel, year, through_month, job)
-    trained, samples = regions.trained(rows, choice, job), region_samples(panel, wanted, year, through_month)
-    levelled = samples.table["level_kg_ha"].notna().to_numpy()
-    predicted = np.where(levelled, trained.fitted.predict(samples, job), np.nan)
-    low, high = predicted.copy(), predicted.copy()
-    for crop, places in samples.keys.groupby("crop").indices.items():
+    return series
+
+
+def _range_kg_ha(
+    predicted_kg_ha: np.ndarray, samples: Samples, trained: ValidatedModel
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's lower and upper end, from the model's validation errors on its crop."""
+    low_kg_ha = predicted_kg_ha.copy()
+    high_kg_ha = predicted_kg_ha.copy()
+    spreads = samples.keys["spread"].to_numpy()
+    for crop, rows in samples.keys.groupby("crop").indices.items():
         errors = ErrorSpread.learn(trained.validation[trained.validation["crop"] == crop])
-        low[places], high[places] = errors.range(predicted[places], samples.keys["spread"].to_numpy()[places])
-    months = panel.weather[panel.series["place"].iloc[wanted], now : now + 2].reshape(len(wanted), 24, -1)[
-        :, :through_month
-    ]
-    missing = (
-        np.isnan(months).all(axis=2) & ~np.isnan(panel.normals).all(axis=(0, 2))[np.arange(through_month) % 12]
-    ).sum(axis=1)
-    notes = [_note(*facts, trained) for facts in zip(levelled, samples.table["years_known"], missing, strict=True)]
-    figures = dict(zip(YIELD_COLUMNS, np.round([predicted, low, high], 1), strict=True))
-    table = panel.series[SERIES].iloc[wanted].assign(year=year, **figures, note=notes)
-    table = table.assign(
-        **{name: samples.table[name].round(1).to_numpy() for name in ("recent_mean_kg_ha", "trend_kg_ha")}
-    )
-    return RegionalForecast(table, trained, trained.validation.assign(trend=rows[0].table["trend_kg_ha"]))
+        low_kg_ha[rows], high_kg_ha[rows] = errors.range(predicted_kg_ha[rows], spreads[rows])
+    return low_kg_ha, high_kg_ha
 
 
-def walk_forward(regions: Regions, from_year: int, through_month: int, choice: ModelChoice, job: Job) -> pd.DataFrame:
-    """Each year from that one, predicted by a model fitted on the years before it."""
-    recipe, years, parts = choice.recipe(), range(from_year, regions.last_year + 1), []
-    for index, year in enumerate(years):
-        panel, stage = regions.panel(year, through_month), job.step(index, len(years))
-        observed = _observed(regions, panel, year)
-        if len(wanted := np.flatnonzero(~np.isnan(observed))):
-            samples, rows = (
-                region_samples(panel, wanted, year, through_month),
-                training_rows(panel, year, through_month, stage),
+def _months_without_weather(panel: Panel, series: np.ndarray, year: int, through_month: int) -> np.ndarray:
+    """For each series, how many of the months asked for have no weather. A month that no region records is no gap."""
+    column = year - panel.first_year
+    months = np.arange(through_month)
+    years_ahead, calendar_months = np.divmod(months, 12)
+    region_places = panel.series["place"].to_numpy()[series]
+    weather = panel.weather[:, column + years_ahead, calendar_months][region_places]
+    is_empty = np.isnan(weather).all(axis=2)
+    is_recorded = ~np.isnan(panel.normals).all(axis=(0, 2))
+    return (is_empty & is_recorded[calendar_months]).sum(axis=1)
+
+
+def _note(*, has_level: bool, years_known: float, missing_months: int, training_rows: int) -> str:
+    sentences = []
+    if not has_level:
+        sentences.append(_("This crop has no earlier yield in any region."))
+    elif not years_known:
+        sentences.append(_("This series has no earlier yield, so it starts from the crop's other regions."))
+    if 0 < years_known < _SHORT_SERIES_YEARS:
+        sentences.append(_("Earlier years: only {count:g}.", count=years_known))
+    if training_rows < MIN_ROWS:
+        sentences.append(
+            ngettext(
+                "Only {count} past harvest, so this is its yield.",
+                "Only {count} past harvests, so this is their average.",
+                training_rows,
             )
-            usable = recipe if len(rows[1]) >= MIN_ROWS else Recipe(find_model(BASELINE_MODEL, "regions"))
-            (fitted,) = fit_all([FitTask(usable, rows, Examples(samples, observed[wanted]))], choice.device, stage)
-            plain = {"baseline": samples.table["recent_mean_kg_ha"], "trend": samples.table["trend_kg_ha"]}
-            parts.append(samples.keys.assign(observed=observed[wanted], predicted=fitted.predicted_kg_ha, **plain))
-    if not parts:
-        raise Refusal(_("There is no regional yield from {year} on to compare with.", year=from_year))
-    return pd.concat(parts, ignore_index=True)
-
-
-def residuals_by_crop(rows: pd.DataFrame) -> pd.DataFrame:
-    """Of observed minus predicted, in kg/ha."""
-    errors = rows[["predicted", "baseline", "trend"]].rsub(rows["observed"], axis=0)
-    residuals, rmse = errors["predicted"].groupby(rows["crop"]), np.sqrt((errors**2).groupby(rows["crop"]).mean())
-    table = pd.DataFrame(
-        {"count": residuals.size(), "residual_mean": residuals.mean(), "residual_variance": residuals.var(ddof=0)}
-    )
-    return (
-        table.assign(rmse=rmse["predicted"], baseline_rmse=rmse["baseline"], trend_rmse=rmse["trend"])
-        .round(1)
-        .reset_index()
-    )
-
-
-def _observed(regions: Regions, panel: Panel, year: int) -> np.ndarray:
-    """The year's yields of the series that have a past, at the level at which the panel states that past."""
-    later = regions.series(year + 1)[0].pivot(index=SERIES, columns="year", values="yield_kg_ha")
-    later = later.reindex(
-        pd.MultiIndex.from_frame(panel.series[SERIES]), columns=range(year - MEMORY_YEARS, year + 1)
-    ).to_numpy()
-    now = year - panel.first_year
-    before, restated = (
-        np.nansum(panel.yields_kg_ha[:, now - MEMORY_YEARS : now], axis=1),
-        np.nansum(later[:, :-1], axis=1),
-    )
-    return later[:, -1] * before / np.where(restated > 0, restated, np.nan)
-
-
-def _note(levelled: bool, years: float, missing_months: int, trained: ValidatedModel) -> str:
-    parts = [
-        not levelled and _("This crop has no earlier yield in any region."),
-        levelled and not years and _("This series has no earlier yield, so it starts from the crop's other regions."),
-        0 < years < _SHORT_SERIES_YEARS and _("Earlier years: only {count:g}.", count=years),
-        trained.row_count < MIN_ROWS
-        and _("Only {count} past harvests, so this is their average.", count=trained.row_count),
-        missing_months and _("Months with no weather, taken as usual: {count}.", count=missing_months),
-    ]
-    return " ".join(str(part) for part in parts if part)
+        )
+    if missing_months:
+        sentences.append(_("Months with no weather, taken as usual: {count}.", count=missing_months))
+    return " ".join(sentences)
