@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-# The folds choose among these, which are half a decade apart. The last is the most cautious.
+# The folds choose among these, each about three times the one before. The last is the most cautious.
 PENALTIES = np.array([10, 30, 100, 300, 1000, 3000, 10_000, 30_000])
 # All slopes share one penalty, so an input is penalised less by scaling it up. The constant is nearly free, and history
 # is far better evidence than any one month's weather, which in turn is better than a product of two inputs.

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from cropyield_desktop.regional.climate_change import Scenario
 from cropyield_desktop.regional.saved import save_scenario, saved_scenarios
@@ -33,6 +34,16 @@ def hot_julys(tmp_path_factory):
     return regions_of(workspace)
 
 
+@pytest.fixture
+def one_torch_thread():
+    """A scenario makes many small predictions, and on a busy machine torch's threads spend them waiting."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.mark.usefixtures("one_torch_thread")
 @pytest.mark.parametrize(("model", "settings"), [("auto", {}), ("lstm-autoencoder", {"epochs": 4})])
 def test_a_planted_heat_response_is_recovered_and_no_change_gives_zero(hot_julys, model, settings):
     def last_year(**changes):
