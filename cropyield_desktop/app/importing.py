@@ -1,47 +1,84 @@
-"""Importing files: a preview to correct, and then one write."""
+"""Importing files: in one go, or as a preview that is corrected and then written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import pandas as pd
+
+from cropyield_desktop.app.clock import today
+from cropyield_desktop.app.import_hints import as_keyword, hint_to_overwrite, obstacles_with_hints
 from cropyield_desktop.app.writing import Edits, write
-from cropyield_desktop.importing.answers import Answers, Permissions
-from cropyield_desktop.importing.files import WeatherReader, no_reader
-from cropyield_desktop.importing.importer import (
-    _CAUTIOUS,
-    _refuse_unless_clear,
-    preview,
+from cropyield_desktop.importing.answers import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    ENCODINGS,
+    NO_PERMISSIONS,
+    UNIT_SYSTEMS,
+    Answers,
+    ImportBlocked,
+    Permissions,
 )
-from cropyield_desktop.importing.reconciling.preview import ImportPreview, reconcile
-from cropyield_desktop.importing.sheet_reader import REMEMBERED
+from cropyield_desktop.importing.files import AnswersFor
+from cropyield_desktop.importing.importer import preview_files, remember_layouts
+from cropyield_desktop.importing.reading.kinds import KINDS
+from cropyield_desktop.importing.reconciling.preview import ImportPreview
+from cropyield_desktop.importing.reconciling.reconcile import reconcile
+from cropyield_desktop.plugin_host.discovery import read_weather
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.frames import Records
+from cropyield_desktop.reports.table_files import write_numbered
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
-from cropyield_desktop.runtime.messages import _, listed
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 from cropyield_desktop.store.workspace import Workspace
 
+ANSWER_CHOICES = {
+    "kind": KINDS,
+    "date_order": DATE_ORDERS,
+    "decimal": DECIMAL_MARKS,
+    "units": UNIT_SYSTEMS,
+    "encoding": ENCODINGS,
+}
+"""The values of each field of `Answers` that has only a few."""
+FAULTY_ROWS_SUFFIXES = (".csv", ".xlsx")
+# So that the undo step's label fits in a menu.
+_MOST_FILES_IN_LABEL = 3
 
-def apply_import(
-    workspace: Workspace, plan: ImportPreview, stored: Records, permissions: Permissions, job: Job
-) -> None:
-    names = listed(dict.fromkeys(each.sheet.path.name for each in plan.readings), 3)
 
-    def edits_for(now: Records) -> Edits:
-        current = plan
+def preview_import(
+    workspace: Workspace | None, sources: Sequence[Path], answers_for: AnswersFor, permissions: Permissions, job: Job
+) -> ImportPreview:
+    """What importing these files and folders today would do, with the plugins' weather formats. Nothing is written."""
+    return preview_files(
+        workspace, sources, answers_for, job, today=today(), permissions=permissions, reader=read_weather
+    )
+
+
+def apply_import(workspace: Workspace, preview: ImportPreview, job: Job) -> None:
+    """Write what was previewed as one undo step, and remember its answers. Raises `ImportBlocked` at any obstacle."""
+
+    def edits_for(records: Records) -> Edits:
+        current = preview
         # Someone may have written since the preview.
-        if not now.same_as(stored):
-            current = reconcile(plan.readings, now, workspace.corrections(), permissions, job)
-        _refuse_unless_clear(current, permissions)
+        if not records.same_as(preview.stored):
+            corrections = workspace.corrections()
+            current = reconcile(
+                preview.readings, records, job, corrections=corrections, permissions=preview.permissions, today=today()
+            )
+        current.refuse_if_blocked()
         return Edits(
-            new={name: each.new.drop(columns=ORIGIN) for name, each in current.merges.items()},
-            changed={name: each.changed.drop(columns=ORIGIN) for name, each in current.merges.items()},
+            new={table: changes.new.drop(columns=ORIGIN) for table, changes in current.changes.items()},
+            changed={table: changes.changed.drop(columns=ORIGIN) for table, changes in current.changes.items()},
             source="files",
         )
 
-    write(workspace, _("Import {files}", files=names), edits_for, job)
-    for each in plan.readings:
-        given = {name: getattr(each.answers, name) for name in REMEMBERED if getattr(each.answers, name)}
-        if each.header and each.tables and given and any(each.header.texts):
-            workspace.save_document("layouts", each.header.layout, given)
+    file_names = dict.fromkeys(reading.sheet.path.name for reading in preview.readings)
+    write(workspace, _("Import {files}", files=listed(file_names, _MOST_FILES_IN_LABEL)), edits_for, job)
+    remember_layouts(workspace, preview.readings)
+
+
+def save_faulty_rows(preview: ImportPreview, path: Path) -> None:
+    """Save each sheet's faulty rows with their reasons, to be mended and imported. Several sheets get a file each."""
+    write_numbered(preview.faulty_rows(), path)
 
 
 def import_files(
@@ -49,12 +86,88 @@ def import_files(
     sources: Sequence[Path],
     answers: Answers,
     job: Job = UNWATCHED,
-    permissions: Permissions = _CAUTIOUS,
-    reader: WeatherReader = no_reader,
+    permissions: Permissions = NO_PERMISSIONS,
 ) -> ImportPreview:
-    """Import in one go. The workspace is created only once the files are known to be good."""
+    """Import in one go, and return what was done. Its notes and the rows left out go to the job's `on_note`.
+
+    The workspace is created only once the files are known to be good. Raises `ImportBlocked` at any obstacle.
+    """
     workspace = Workspace(path, create=True) if path.exists() else None
-    plan, stored = preview(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5), reader)
-    _refuse_unless_clear(plan, permissions)
-    apply_import(workspace or Workspace(path, create=True), plan, stored, permissions, job.part(0.5, 1))
-    return plan
+    preview = preview_import(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5))
+    preview.refuse_if_blocked()
+    apply_import(workspace or Workspace(path, create=True), preview, job.part(0.5, 1))
+    for note in preview.notes:
+        job.on_note(note)
+    for fault in preview.describe(preview.faults):
+        job.on_note(_("Left out: {fault}", fault=fault))
+    return preview
+
+
+def import_for_script(
+    workspace: Workspace,
+    sources: Sequence[Path | str],
+    job: Job,
+    *,
+    station: str | None = None,
+    plot: str | None = None,
+    crop: str | None = None,
+    kind: str | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    units: str | None = None,
+    month: str | None = None,
+    encoding: str | None = None,
+    columns: Mapping[str | int, str] | None = None,
+    skip_faulty: bool = False,
+    faulty_out: Path | str | None = None,
+    accept_yields: bool = False,
+    overwrite: bool = False,
+) -> pd.DataFrame:
+    """Import in one go, and return the counts, with `IMPORT_COUNT_COLUMNS`.
+
+    The keywords are the fields of `Answers` and `Permissions`, and a file for `save_faulty_rows`. A refusal says which
+    of them would settle it.
+    """
+    answers = Answers(
+        station=station,
+        plot=plot,
+        crop=crop,
+        kind=kind,
+        date_order=date_order,
+        decimal=decimal,
+        units=units,
+        month=month,
+        encoding=encoding,
+        columns=_columns_by_text(columns),
+    )
+    _check_answers(answers)
+    if faulty_out is not None and Path(faulty_out).suffix.lower() not in FAULTY_ROWS_SUFFIXES:
+        raise Refusal(_("{name} must end in .csv or .xlsx.", name="faulty_out"))
+    permissions = Permissions(skip_faulty=skip_faulty, accept_yields=accept_yields, overwrite=overwrite)
+    try:
+        done = import_files(workspace.path, [Path(source) for source in sources], answers, job, permissions)
+    except ImportBlocked as blocked:
+        raise ImportBlocked(blocked.obstacles, obstacles_with_hints(blocked.obstacles, as_keyword)) from None
+    if done.keeps_corrections:
+        job.on_note(hint_to_overwrite(as_keyword))
+    if faulty_out is not None:
+        save_faulty_rows(done, Path(faulty_out))
+    return done.counts()
+
+
+def _columns_by_text(columns: Mapping[str | int, str] | None) -> dict[str, str]:
+    """A script may give a position as a number."""
+    if columns is None:
+        return {}
+    if not isinstance(columns, Mapping) or not all(isinstance(meaning, str) for meaning in columns.values()):
+        raise Refusal(_("Write it as {example}.", example=as_keyword("columns", {"5": "rain (inch)"})))
+    return {str(column): meaning for column, meaning in columns.items()}
+
+
+def _check_answers(answers: Answers) -> None:
+    for name, choices in ANSWER_CHOICES.items():
+        if getattr(answers, name) not in (None, *choices):
+            raise Refusal(_("{name} must be one of {choices}.", name=name, choices=listed(choices, len(choices))))
+    for name in ("station", "plot", "crop", "month"):
+        if not isinstance(getattr(answers, name), str | None):
+            raise Refusal(_("{name} must be text.", name=name))

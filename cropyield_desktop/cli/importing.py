@@ -6,13 +6,27 @@ from typing import Any
 import click
 
 from cropyield_desktop.cli.common import OUT, PATH, WORKSPACE, note, open_workspace, progress, show
-from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.cli.import_hints import as_option
+from cropyield_desktop.importing.answers import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    ENCODINGS,
+    UNIT_SYSTEMS,
+    Answers,
+    ImportBlocked,
+    Permissions,
+)
 
 
-def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("write it as HEADER=MEANING")
-    return {header.strip(): meaning.strip() for header, _sign, meaning in (pair.rpartition("=") for pair in pairs)}
+def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    meanings = {}
+    for pair in pairs:
+        # At the last sign, because a header may have one of its own.
+        column, sign, meaning = pair.rpartition("=")
+        if not sign:
+            raise click.BadParameter("write it as HEADER=MEANING")
+        meanings[column.strip()] = meaning.strip()
+    return meanings
 
 
 @click.command("import")
@@ -27,42 +41,53 @@ def _pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[str, 
     "columns",
     multiple=True,
     metavar="HEADER=MEANING",
-    callback=_pairs,
-    help="Such as '5=rain (inch)' or Remarks=ignore. Repeatable.",
+    callback=_meanings_by_column,
+    help='Such as "5=rain (inch)" or Remarks=ignore. Repeatable.',
 )
-@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd", "roc"]), help="roc is Republic of China years.")
-@click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
-@click.option("--units", type=click.Choice(["metric", "us", "tenths"]), help="Of weather columns that state none.")
+@click.option("--date-order", type=click.Choice(DATE_ORDERS), help="roc is Republic of China years.")
+@click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark.")
+@click.option("--units", type=click.Choice(UNIT_SYSTEMS), help="Of weather columns that state none.")
 @click.option("--month", metavar="YYYY-MM", help="Of a report that gives only days.")
-@click.option("--encoding", type=click.Choice(["utf-8", "utf-16", "cp950", "cp1252"]))
+@click.option("--encoding", type=click.Choice(ENCODINGS))
 @click.option("--skip-faulty", is_flag=True, help="Leave out faulty rows and import the rest.")
 @click.option("--faulty-out", type=PATH, metavar="FILE", help="Save the rows that were left out, to mend.")
 @click.option("--accept-yields", is_flag=True, help="Take yields that are far from the crop's usual.")
 @click.option("--overwrite", is_flag=True, help="Let the files replace what was corrected in the app.")
 @OUT
-def import_(path: Path, sources: tuple[Path, ...], faulty_out: Path | None, out: Path | None, **answers: Any) -> None:
+def import_(
+    path: Path,
+    sources: tuple[Path, ...],
+    skip_faulty: bool,
+    faulty_out: Path | None,
+    accept_yields: bool,
+    overwrite: bool,
+    out: Path | None,
+    **answered: Any,
+) -> None:
     """Import files or folders in one transaction. Creates the workspace if need be."""
-    from cropyield_desktop.app.importing import import_files
-    from cropyield_desktop.importing.answers import Answers, Permissions
-    from cropyield_desktop.importing.importer import faulty_rows
-    from cropyield_desktop.importing.reading.header import KINDS
-    from cropyield_desktop.plugin_host.discovery import read_weather
-    from cropyield_desktop.reports.table_files import write_numbered
+    from cropyield_desktop.app.import_hints import hint_to_overwrite, obstacles_with_hints
+    from cropyield_desktop.app.importing import ANSWER_CHOICES, FAULTY_ROWS_SUFFIXES, import_files, save_faulty_rows
 
-    if answers["kind"] not in (None, *KINDS):
-        raise click.BadParameter(f"choose from {', '.join(KINDS)}", param_hint="--kind")
-    if faulty_out and faulty_out.suffix.lower() not in (".csv", ".xlsx"):
+    answers = Answers(**answered)
+    permissions = Permissions(skip_faulty=skip_faulty, accept_yields=accept_yields, overwrite=overwrite)
+    if answers.kind not in (None, *ANSWER_CHOICES["kind"]):
+        raise click.BadParameter(f"choose from {', '.join(ANSWER_CHOICES['kind'])}", param_hint="--kind")
+    if faulty_out and faulty_out.suffix.lower() not in FAULTY_ROWS_SUFFIXES:
         raise click.BadParameter("the file must end in .csv or .xlsx", param_hint="--faulty-out")
-    permissions = Permissions(*map(answers.pop, ("skip_faulty", "accept_yields", "overwrite")))
     if path.is_file() and path.stat().st_size:
+        # For what every command does on opening one, such as a backup that is due.
         open_workspace(path)
-    with progress() as job:
-        plan = import_files(path, sources, Answers(**answers), job, permissions, read_weather)
-    for line in (*plan.notes, *(_("Left out: {fault}", fault=line) for line in plan.describe(plan.faults))):
-        note(line)
+
+    try:
+        with progress() as job:
+            done = import_files(path, sources, answers, job, permissions)
+    except ImportBlocked as blocked:
+        raise ImportBlocked(blocked.obstacles, obstacles_with_hints(blocked.obstacles, as_option)) from None
+    if done.keeps_corrections:
+        note(hint_to_overwrite(as_option))
     if faulty_out:
-        write_numbered(faulty_rows(plan), faulty_out)
-    show(plan.counts(), out)
+        save_faulty_rows(done, faulty_out)
+    show(done.counts(), out)
 
 
 COMMANDS = [import_]

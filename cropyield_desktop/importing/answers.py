@@ -1,8 +1,20 @@
-"""What an import cannot settle alone: faulty rows, questions, and the user's answers to them."""
+"""What an import cannot settle alone, and the user's word on it. Each front end words how that word is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from cropyield_desktop.runtime.messages import Refusal, _
+
+DATE_ORDERS = ("dmy", "mdy", "ymd", "roc")
+"""`roc` is year, month and day, in Republic of China years."""
+DECIMAL_MARKS = ("point", "comma")
+UNIT_SYSTEMS = ("metric", "us", "tenths")
+ENCODINGS = ("utf-8", "utf-16", "cp950", "cp1252")
+"""`cp950` is Big5 as Windows writes it."""
+
+AnswerValue: TypeAlias = str | dict[str, str]
+"""A value for one field of `Answers`."""
 
 
 @dataclass(frozen=True)
@@ -13,8 +25,11 @@ class Answers:
     plot: str | None = None
     crop: str | None = None
     kind: str | None = None
+    """`ledger`, `diary`, or the name of one of the product's own tables."""
     month: str | None = None
+    """As 2025-03, for a report that gives only days."""
     units: str | None = None
+    """One of `UNIT_SYSTEMS`, for weather columns that state none."""
     encoding: str | None = None
     date_order: str | None = None
     decimal: str | None = None
@@ -24,16 +39,58 @@ class Answers:
 
 @dataclass(frozen=True)
 class Permissions:
+    """What the user allows an import to do, where it would otherwise stop or hold back."""
+
     skip_faulty: bool = False
+    """Whether to leave out faulty rows and import the rest."""
     accept_yields: bool = False
+    """Whether to take yields that are far from the crop's usual."""
     overwrite: bool = False
     """Whether the files may replace what was corrected in the app."""
 
 
-class Question(Refusal):
-    """The file can be read in more than one way. `answer` names the field of `Answers` that settles it."""
+NO_PERMISSIONS = Permissions()
 
-    def __init__(self, text: str, answer: str, example: str) -> None:
-        option = f"--{answer.replace('_', '-').replace('columns', 'column')} {example}"
-        super().__init__(_("{question} Settle it with {option}.", question=text, option=option))
-        self.text, self.answer = text, answer
+
+class Question(Refusal):
+    """The file can be read in more than one way.
+
+    `answer` names the field of `Answers` that settles it. `choices` are all the values that can; where they cannot be
+    listed, `examples` shows some. Both name a column by its position, never by the user's own text.
+    """
+
+    def __init__(
+        self, text: str, answer: str, *, choices: Sequence[AnswerValue] = (), examples: Sequence[AnswerValue] = ()
+    ) -> None:
+        super().__init__(text)
+        self.text = text
+        self.answer = answer
+        self.choices = tuple(choices)
+        self.examples = tuple(examples)
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    """All that stands in the way of an import. It is false where nothing does."""
+
+    unread_sheets: list[tuple[str, Refusal]]
+    """Each sheet's name, with its `Question` or the reason that it cannot be read at all."""
+    faulty_rows: list[str]
+    """A line for each fault. `Permissions.skip_faulty` clears them."""
+    unusual_yields: list[str]
+    """A line for each yield. `Permissions.accept_yields` clears them."""
+
+    def __bool__(self) -> bool:
+        return bool(self.unread_sheets or self.faulty_rows or self.unusual_yields)
+
+
+class ImportBlocked(Refusal):
+    """Nothing was imported. Unless a front end gives its own `lines`, the text does not say how to clear the way."""
+
+    def __init__(self, obstacles: Obstacles, lines: list[str] | None = None) -> None:
+        if lines is None:
+            lines = [f"{sheet}: {problem}" for sheet, problem in obstacles.unread_sheets]
+            lines += obstacles.faulty_rows
+            lines += obstacles.unusual_yields
+        super().__init__("\n".join([_("Nothing was imported."), *lines]))
+        self.obstacles = obstacles

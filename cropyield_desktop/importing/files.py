@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
 from cropyield_desktop.importing.answers import Answers
 from cropyield_desktop.importing.formats.cwa_grid import unfolded_grid
-from cropyield_desktop.importing.formats.dssat import dssat_sheet
+from cropyield_desktop.importing.formats.dssat import DSSAT_SUFFIX, dssat_sheet
 from cropyield_desktop.importing.reading.sheets import (
     TEXT_SUFFIXES,
     WORKBOOK_SUFFIXES,
@@ -17,64 +17,67 @@ from cropyield_desktop.importing.reading.sheets import (
     read_text,
     text_sheet,
 )
-from cropyield_desktop.importing.sheet_reader import SheetReading, read_sheet
+from cropyield_desktop.importing.sheet_reader import Layouts, SheetReading, read_sheet
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _, listed
 
-# Given files, returns as daily weather those that a plugin can read.
-WeatherReader = Callable[[list[Path], Job], Mapping[Path, pd.DataFrame]]
+WeatherReader: TypeAlias = Callable[[list[Path], Job], Mapping[Path, pd.DataFrame]]
+"""Given files, returns as daily weather those that a plugin can read."""
+AnswersFor: TypeAlias = Callable[[Path, str | None], Answers]
+"""Given a file and one of its tabs, returns the user's answers. The tab is None for the file as a whole."""
+
+# The limit that docs/files.md promises. It stops a wrongly chosen folder, such as a whole drive, from being read.
 MAX_FILES = 5000
+_TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, DSSAT_SUFFIX)
+# Hidden files, the lock files that Excel keeps beside open workbooks, and what macOS adds to a zip file.
+_HIDDEN_PREFIXES = (".", "~$", "__MACOSX")
+
+
+class FilesRead(NamedTuple):
+    """What came of reading some files and folders."""
+
+    readings: list[SheetReading]
+    """One for each sheet, the oldest file first, so that newer ones overrule it."""
+    notes: list[str]
 
 
 def no_reader(_paths: list[Path], _job: Job) -> dict[Path, pd.DataFrame]:
+    """The `WeatherReader` that reads nothing."""
     return {}
 
 
 def read_paths(
-    paths: Sequence[Path],
-    answers: Callable[[Path, str | None], Answers],
-    layouts: Mapping[str, dict[str, Any]],
-    reader: WeatherReader,
-    job: Job,
-) -> tuple[list[SheetReading], list[str]]:
-    """A reading of each sheet, oldest file first so that newer ones overrule it, and notes on what was passed over."""
-    found = {file: path.is_dir() for path in paths for file in _files_in(path)}
-    by_plugin = reader([file for file in found if file.is_file()], job)
-    suffixes = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".wth")
-    passed = [
+    paths: Sequence[Path], answers_for: AnswersFor, job: Job, *, layouts: Layouts, reader: WeatherReader, this_year: int
+) -> FilesRead:
+    """Read each file, and each file in each folder. A folder's files that are not tables are passed over."""
+    is_from_folder = {file: path.is_dir() for path in paths for file in _files_in(path)}
+    plugin_weather = reader([file for file in is_from_folder if file.is_file()], job)
+    not_tables = [
         file.name
-        for file, in_folder in found.items()
-        if in_folder and file not in by_plugin and file.suffix.lower() not in suffixes
+        for file in is_from_folder
+        if is_from_folder[file] and file not in plugin_weather and file.suffix.lower() not in _TABLE_SUFFIXES
     ]
-    files = sorted(
-        (file for file in found if file.name not in passed),
-        key=lambda file: file.stat().st_mtime if file.exists() else 0,
-    )
+    files = sorted((file for file in is_from_folder if file.name not in not_tables), key=_time_modified)
+
     readings: list[SheetReading] = []
     for index, file in enumerate(files):
         job.report(index / len(files), _("Reading {file}", file=file.name))
-        of_file = answers(file, None)
+        answers = answers_for(file, None)
         try:
-            sheets = (
-                [text_sheet(file, by_plugin[file].to_csv(index=False))] if file in by_plugin else _sheets(file, of_file)
-            )
+            sheets = _sheets_in(file, answers, plugin_weather.get(file))
         except Refusal as problem:
-            readings.append(SheetReading(Sheet(file, pd.DataFrame()), len(readings), of_file, problem=problem))
+            readings.append(SheetReading(Sheet(file, pd.DataFrame()), len(readings), answers, problem=problem))
             continue
         job.check()
-        read = [
-            read_sheet(sheet, len(readings) + place, answers(file, sheet.tab), layouts)
-            for place, sheet in enumerate(sheets)
+        of_file = [
+            read_sheet(sheet, number, answers_for(file, sheet.tab), layouts, this_year)
+            for number, sheet in enumerate(sheets, start=len(readings))
         ]
-        unknown = [each for each in read if each.header and each.header.kind is None]
-        # A workbook's sheet of notes, or a folder's read-me, is no reason to refuse the rest.
-        if len(unknown) < len(read) or (found[file] and file.suffix.lower() == ".txt"):
-            for each in unknown:
-                each.problem, each.notes = None, [_("Passed over, because it is no table that can be imported.")]
-        readings += read
+        _pass_over_prose(of_file, may_be_read_me=is_from_folder[file] and file.suffix.lower() == ".txt")
+        readings += of_file
     if not readings:
         raise Refusal(_("There is no file to import in {paths}.", paths=listed(paths)))
-    return readings, [_("Passed over, because they are not tables: {files}", files=listed(passed))] if passed else []
+    return FilesRead(readings, _notes(readings, not_tables))
 
 
 def _files_in(path: Path) -> list[Path]:
@@ -82,17 +85,42 @@ def _files_in(path: Path) -> list[Path]:
         return [path]
     files = []
     for file in path.rglob("*"):
-        # Hidden files, and the lock files that Excel keeps beside open workbooks.
-        if file.is_file() and not any(
-            part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts
-        ):
+        is_hidden = any(part.startswith(_HIDDEN_PREFIXES) for part in file.relative_to(path).parts)
+        if file.is_file() and not is_hidden:
             files.append(file)
         if len(files) > MAX_FILES:
             raise Refusal(_("{path} holds more than the limit of {limit:,} files.", path=path, limit=MAX_FILES))
     return sorted(files)
 
 
-def _sheets(file: Path, answers: Answers) -> list[Sheet]:
-    if file.suffix.lower() == ".wth":
+def _time_modified(file: Path) -> float:
+    # A missing file is refused when it is read.
+    return file.stat().st_mtime if file.exists() else 0
+
+
+def _sheets_in(file: Path, answers: Answers, plugin_weather: pd.DataFrame | None) -> list[Sheet]:
+    if plugin_weather is not None:
+        # As text, so that a plugin's table meets the same checks as any file.
+        return [text_sheet(file, plugin_weather.to_csv(index=False))]
+    if file.suffix.lower() == DSSAT_SUFFIX:
         return [dssat_sheet(file, read_text(file, answers.encoding))]
     return [unfolded_grid(sheet, answers) for sheet in read_sheets(file, answers.encoding)]
+
+
+def _pass_over_prose(readings: list[SheetReading], may_be_read_me: bool) -> None:
+    """Clear the problem of a workbook's sheet of notes, or a folder's read-me: it is no reason to refuse the rest."""
+    not_tables = [reading for reading in readings if reading.header and reading.header.kind is None]
+    has_a_table = len(not_tables) < len(readings)
+    if has_a_table or may_be_read_me:
+        for reading in not_tables:
+            reading.problem = None
+            reading.notes = [_("Passed over, because it is no table that can be imported.")]
+
+
+def _notes(readings: list[SheetReading], not_tables: list[str]) -> list[str]:
+    notes = []
+    if not_tables:
+        notes.append(_("Passed over, because they are not tables: {files}", files=listed(not_tables)))
+    for reading in readings:
+        notes += [f"{reading.sheet.name}: {note}" for note in reading.notes]
+    return notes

@@ -5,35 +5,53 @@ import pandas as pd
 
 from cropyield_desktop.importing.answers import Answers, Question
 from cropyield_desktop.importing.reading.cells import CellParser, Cells
+from cropyield_desktop.importing.reading.meanings import Conversion
 from cropyield_desktop.records.faults import Fault, refuse_faults
-from cropyield_desktop.records.tables import TABLES, Column
+from cropyield_desktop.records.tables import TABLES, Column, Table
 from cropyield_desktop.records.units import unit_of
 from cropyield_desktop.runtime.messages import Refusal, _
 
+# Typed cells come from no sheet, so all their rows have this origin.
+_NO_ORIGIN = 0
 
-def parse_typed_cells(texts: pd.DataFrame, table_name: str, stored: pd.DataFrame) -> pd.DataFrame:
-    table, columns = TABLES[table_name], {}
-    parser = CellParser(np.zeros(len(texts), int), ",", Answers())
+
+def parse_typed_cells(
+    texts: pd.DataFrame, table_name: str, stored: pd.DataFrame, today: pd.Timestamp | None = None
+) -> pd.DataFrame:
+    """The texts as values in stored units, with the same index and columns, or a refusal that names the wrong ones.
+
+    The columns are some of that table's in `TABLES`, or attributes. New rows have a negative index. `stored` is the
+    table as it stands. `today` decides the century of a two-digit year, and is the computer's date if left out.
+    """
+    table = TABLES[table_name]
+    this_year = (today or pd.Timestamp.today()).year
+    # Read as a comma-separated file is, so that 1.234 has a decimal point.
+    parser = CellParser(np.full(len(texts), _NO_ORIGIN), ",", Answers(), this_year)
     cells = {name: Cells.of(texts[name].fillna("")) for name in texts}
+    dates = [cells[name] for name in cells if name in table.names and table[name].type == "date"]
     try:
-        parser.survey([], [cells[name] for name in cells if name in table.names and table[name].type == "date"])
-        for name in cells:
-            if name in table.names:
-                columns[name] = parser.parse(cells[name], table[name], unit_of(name)[1])
-            elif name in stored and stored[name].notna().any():
-                numeric = stored[name].dtype.kind == "f"
-                columns[name] = parser.parse(cells[name], Column(name, "number" if numeric else "text"))
-            else:
-                columns[name] = parser.attribute(cells[name], name)
+        parser.survey(numbers=[], dates=dates)
+        values = {name: _parse_column(parser, cells[name], name, table, stored) for name in cells}
     except Question as question:
         raise Refusal(
             _("{question} Write dates as 2025-03-31, and numbers as 1234.5.", question=question.text)
         ) from question
-    if (texts.index < 0).any():
-        parser.faults += [
-            Fault(0, column.name, "", _("must not be empty"))
-            for column in table.columns
-            if column.required and column.name not in texts
-        ]
-    refuse_faults(parser.faults)
-    return pd.DataFrame(columns).set_axis(texts.index)
+
+    faults = parser.faults
+    has_new_rows = (texts.index < 0).any()
+    if has_new_rows:
+        absent = [column.name for column in table.columns if column.required and column.name not in texts]
+        faults += [Fault(_NO_ORIGIN, name, "", _("must not be empty")) for name in absent]
+    refuse_faults(faults)
+    return pd.DataFrame(values).set_axis(texts.index)
+
+
+def _parse_column(parser: CellParser, cells: Cells, name: str, table: Table, stored: pd.DataFrame) -> pd.Series:
+    if name in table.names:
+        _office_unit, size = unit_of(name)
+        return parser.parse(cells, table[name], Conversion(size))
+    if name in stored and stored[name].notna().any():
+        # An attribute keeps the type that its stored values have.
+        is_numeric = stored[name].dtype.kind == "f"
+        return parser.parse(cells, Column(name, "number" if is_numeric else "text"))
+    return parser.parse_attribute(cells, name)

@@ -7,8 +7,8 @@ import pytest
 from cropyield_resources.update_translations import TRANSLATIONS, messages_in_source, read_catalogue
 
 import cropyield_desktop
+from cropyield_desktop.app.importing import preview_import
 from cropyield_desktop.importing.answers import Answers, Permissions
-from cropyield_desktop.importing.importer import preview
 from cropyield_desktop.records.units import choose_units
 from cropyield_desktop.reports.templates import write_templates
 from cropyield_desktop.runtime.jobs import UNWATCHED
@@ -85,8 +85,8 @@ def test_no_words_reach_the_user_past_the_catalogue():
 def test_the_blank_templates_are_understood_in_full(tmp_path, code):
     choose_language(code)
     choose_units("分", "台斤")
-    plan, _stored = preview(None, write_templates(tmp_path), lambda *_: Answers(), Permissions(), UNWATCHED)
-    assert {each.header.kind for each in plan.readings} == {
+    preview = preview_import(None, write_templates(tmp_path), lambda *_: Answers(), Permissions(), UNWATCHED)
+    assert {each.header.kind for each in preview.readings} == {
         "ledger",
         "diary",
         "plots",
@@ -95,7 +95,7 @@ def test_the_blank_templates_are_understood_in_full(tmp_path, code):
         "yields",
         "monthly_weather",
     }
-    assert [each.problem for each in plan.readings if each.problem] == plan.notes == []
+    assert [each.problem for each in preview.readings if each.problem] == preview.notes == []
 
 
 def test_the_command_line_speaks_chinese_but_keeps_its_columns(demo, monkeypatch):

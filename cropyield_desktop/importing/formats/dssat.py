@@ -1,6 +1,7 @@
-"""DSSAT's fixed-width weather files, turned into a table of days."""
+"""The crop model DSSAT's fixed-width weather files, turned into a table of days."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -8,37 +9,73 @@ import pandas as pd
 from cropyield_desktop.importing.reading.sheets import Sheet
 from cropyield_desktop.runtime.messages import Refusal, _
 
-_DSSAT_UNITS = {"SRAD": "MJ/m²", "TMAX": "°C", "TMIN": "°C", "RAIN": "mm", "RHUM": "%", "WIND": "km/day"}
-_DSSAT_CROSSOVER_YEAR = 35
+DSSAT_SUFFIX = ".wth"
+# The files state none. WIND is the wind's run, not its speed.
+_UNITS = {"SRAD": "MJ/m²", "TMAX": "°C", "TMIN": "°C", "RAIN": "mm", "RHUM": "%", "WIND": "km/day"}
+# DSSAT's own crossover year: two-digit years up to it are in this century.
+_CROSSOVER_YEAR = 35
+# YYDDD or YYYYDDD.
+_DATE = re.compile(r"(?P<year>\d\d|\d{4})(?P<day_of_year>\d{3})")
+_SHORT_DATE_DIGITS = 5
+_TITLE_AND_COMMENT_MARKS = "*$!"
 
 
 def dssat_sheet(path: Path, text: str) -> Sheet:
-    """DSSAT's .WTH: fixed width, each value ending under the end of its name."""
-    station, place, names, rows = None, "", list[re.Match[str]](), dict[int, list[str]]()
-    headings: list[str] = []
+    """A sheet with the station's place in its first row, a header in its second, and a row for each day."""
+    station = None
+    place = ""
+    variables: list[str] = []
+    days: dict[int, list[str]] = {}
+    for number, fields in _fields_by_line(text).items():
+        if "INSI" in fields:
+            station = fields["INSI"]
+            place = f"latitude {fields.get('LAT')} longitude {fields.get('LONG')}"
+            continue
+        date = _DATE.fullmatch(fields.get("DATE", "").zfill(_SHORT_DATE_DIGITS))
+        if date is None:
+            raise Refusal(_("Line {line} does not begin with a DSSAT date.", line=number))
+        if not variables:
+            variables = [name for name in fields if name != "DATE"]
+        values = [fields.get(name, "") for name in variables]
+        days[number] = [_full_year(date["year"]), date["day_of_year"], *values]
+
+    header = ["year", "doy", *map(_heading, variables)]
+    preamble = [place] + [""] * (len(header) - 1)
+    cells = pd.DataFrame.from_dict({0: preamble, 1: header, **days}, orient="index", dtype=object)
+    return Sheet(path, cells, delimiter=",", station=station)
+
+
+def _fields_by_line(text: str) -> dict[int, dict[str, str]]:
+    """By line number, the values of each line of data, under the names of the `@` line above it."""
+    names: list[re.Match[str]] = []
+    lines = {}
     for number, line in enumerate(text.splitlines(), 1):
         if line.startswith("@"):
             names = list(re.finditer(r"[^@\s]+", line))
-        elif line.strip(" \x1a") and line[0] not in "*$!" and names:
-            edges = [0, *(name.end() for name in names[:-1]), len(line)]
-            # A letter that flags a value takes the first place of the next field.
-            line = line if names[0][0] == "INSI" else re.sub(r"[A-Za-z]", " ", line.partition("!")[0])
-            fields = {
-                name[0].upper(): line[start:end].strip()
-                for name, start, end in zip(names, edges, edges[1:], strict=False)
-            }
-            if "INSI" in fields:
-                station, place = fields["INSI"], f"latitude {fields.get('LAT')} longitude {fields.get('LONG')}"
-            elif day := re.fullmatch(r"(\d\d|\d{4})(\d{3})", fields.get("DATE", "").zfill(5)):
-                headings = headings or [name for name in fields if name != "DATE"]
-                year = int(day[1]) + (0 if len(day[1]) == 4 else 2000 if int(day[1]) <= _DSSAT_CROSSOVER_YEAR else 1900)
-                rows[number] = [str(year), day[2], *(fields.get(name, "") for name in headings)]
-            else:
-                raise Refusal(_("Line {line} does not begin with a DSSAT date.", line=number))
-    header = [
-        "year",
-        "doy",
-        *(f"{name} ({_DSSAT_UNITS[name]})" if name in _DSSAT_UNITS else f"DSSAT {name}" for name in headings),
-    ]
-    rows = {0: [place, *[""] * (len(header) - 1)], 1: header, **rows}
-    return Sheet(path, pd.DataFrame.from_dict(rows, orient="index", dtype=object), delimiter=",", station=station)
+        elif names and line.strip(" \x1a") and line[0] not in _TITLE_AND_COMMENT_MARKS:
+            lines[number] = _fields(line, names)
+    return lines
+
+
+def _fields(line: str, names: list[re.Match[str]]) -> dict[str, str]:
+    """Each value ends under the end of its name. A field may be blank, so the line cannot be split at spaces."""
+    edges = [0, *(name.end() for name in names[:-1]), len(line)]
+    describes_station = names[0].group() == "INSI"
+    if not describes_station:
+        values, _mark, _comment = line.partition("!")
+        # A letter that flags a value takes the first place of the next field.
+        line = re.sub(r"[A-Za-z]", " ", values)
+    spans = pairwise(edges)
+    return {name.group().upper(): line[start:end].strip() for name, (start, end) in zip(names, spans, strict=True)}
+
+
+def _full_year(digits: str) -> str:
+    year = int(digits)
+    if len(digits) == 2:
+        year += 2000 if year <= _CROSSOVER_YEAR else 1900
+    return str(year)
+
+
+def _heading(variable: str) -> str:
+    # The prefix keeps any other variable from being taken for a column of the same name.
+    return f"{variable} ({_UNITS[variable]})" if variable in _UNITS else f"DSSAT {variable}"

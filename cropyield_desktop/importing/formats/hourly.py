@@ -1,57 +1,126 @@
 """Readings through the day made daily, without passing part of a day off as the whole."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.tables import WEATHER_VARIABLES
 from cropyield_desktop.runtime.messages import _
 
-_DAY = pd.Timedelta(days=1)
+# As docs/files.md says, a sum needs every reading (less a margin for rounding), and a mean 90% of them.
+_MIN_SHARE_FOR_SUM = 0.999
 _MIN_SHARE_FOR_MEAN = 0.9
-_DAYLIGHT_HOURS = (4, 21)
+_DAILY_STATISTIC = {
+    "rainfall_mm": "sum",
+    "radiation_mj_m2": "sum",
+    "temperature_min_c": "min",
+    "temperature_max_c": "max",
+}
+# Stations often leave radiation blank at night. So only these hours must be there, and a blank in the twilight at
+# either end of them counts as a reading. The hours are a judgement.
+_FIRST_LIGHT_HOUR = 4
+_DAWN_HOUR = 6
+_DUSK_HOUR = 19
+_DARK_HOUR = 21
+# More than any station measures: it drops only the noise of the arithmetic.
+WEATHER_DECIMALS = 4
+_DAY = pd.Timedelta(days=1)
 
 
-def daily_from_readings(
-    rows: pd.DataFrame, hour_ending: bool, sums_look_back: bool, radiation_is_power: bool, notes: list[str]
-) -> pd.DataFrame:
-    """Where a reading is for the time before its stamp, the one at midnight closes the day before."""
-    rows = rows.sort_values(["station", "date"], kind="stable").drop_duplicates(["station", "date"])
-    gaps = rows.groupby("station")["date"].diff().dropna()
-    if len(gaps) and gaps.median() > _DAY / 2:
+@dataclass(frozen=True)
+class Conventions:
+    """How a source's readings are meant. One that is for the time before its stamp, at midnight, closes a day."""
+
+    all_look_back: bool
+    """Whether every reading is for the time before its stamp, as where hours are numbered from 1 to 24."""
+    sums_look_back: bool
+    """Whether rain and radiation are, even if the rest are not."""
+    radiation_is_power: bool
+    """Whether radiation was given in W/m², which its conversion took to last a whole day."""
+
+
+def daily_from_readings(readings: pd.DataFrame, conventions: Conventions, notes: list[str]) -> pd.DataFrame:
+    """A row for each station and day, with the same columns. A value with too few readings is left empty."""
+    readings = readings.sort_values(["station", "date"], kind="stable").drop_duplicates(["station", "date"])
+    intervals = readings.groupby("station")["date"].diff().dropna()
+    if len(intervals) and intervals.median() > _DAY / 2:
         # One reading a day, with the time at which it was taken.
-        return rows.assign(date=rows["date"].dt.normalize())
-    step = gaps.mode().iloc[0] if len(gaps) else pd.Timedelta(hours=1)
-    stamps = rows["date"].dt.round(step) if (rows["date"].dt.minute == 59).any() else rows["date"]
-    hour_ending |= (
-        stamps.iloc[0] - stamps.iloc[0].normalize() == step and stamps.iloc[-1] == stamps.iloc[-1].normalize()
-    )
-    days_before = (stamps - pd.Timedelta(seconds=1)).dt.normalize()
-    days = days_before if hour_ending else stamps.dt.normalize()
-    if "temperature_c" in rows:
-        rows = rows.assign(
-            **{name: rows.get(name, rows["temperature_c"]) for name in ("temperature_min_c", "temperature_max_c")}
-        )
-    columns = {}
-    for name in rows.columns.intersection(WEATHER_VARIABLES):
-        values, summed = rows[name], name in ("rainfall_mm", "radiation_mj_m2")
-        by = [rows["station"], (days_before if summed and sums_look_back else days).rename("date")]
-        share = values.groupby(by).count() * (step / _DAY)
+        return readings.assign(date=readings["date"].dt.normalize())
+    step = intervals.mode().iloc[0] if len(intervals) else pd.Timedelta(hours=1)
+    stamps = _stamps(readings["date"], step)
+    days_closed = (stamps - pd.Timedelta(seconds=1)).dt.normalize()
+    all_look_back = conventions.all_look_back or _runs_up_to_midnight(stamps, step)
+    days = days_closed if all_look_back else stamps.dt.normalize()
+    days_of_sums = days_closed if conventions.sums_look_back else days
+
+    readings = _with_extremes(readings)
+    variables = list(readings.columns.intersection(WEATHER_VARIABLES))
+    daily_values = {}
+    for name in variables:
+        statistic = _DAILY_STATISTIC.get(name, "mean")
+        station_days = [readings["station"], days_of_sums if statistic == "sum" else days]
+        values = readings[name]
         if name == "radiation_mj_m2":
-            # Stations often leave the night blank.
-            light = stamps.dt.hour.between(*_DAYLIGHT_HOURS, inclusive="left")
-            blank_night = values.isna() & ((stamps.dt.hour <= 6) | (stamps.dt.hour >= 19))
-            share = (light & (values.notna() | blank_night)).groupby(by).sum() * (
-                step / pd.Timedelta(hours=_DAYLIGHT_HOURS[1] - _DAYLIGHT_HOURS[0])
-            )
-            values = values * (step / _DAY if radiation_is_power else 1)
-        how = "sum" if summed else {"temperature_min_c": "min", "temperature_max_c": "max"}.get(name, "mean")
-        whole = (share >= (0.999 if summed else _MIN_SHARE_FOR_MEAN)) & (values.groupby(by).count() > 0)
-        columns[name] = values.groupby(by).agg(how).where(whole).round(4)
-    daily = pd.DataFrame(columns)
-    firsts = rows.filter([ORIGIN, "known_on"]).groupby([rows["station"], days.rename("date")]).first()
-    daily = firsts.join(daily)
-    present = [name for name in columns if daily[name].notna().any()]
-    notes.append(_("Readings through the day were made daily."))
-    if partial := int(daily[present].isna().any(axis="columns").sum()):
-        notes.append(_("Days with too few readings for some value, which was left empty: {count}.", count=partial))
-    return daily.dropna(subset=list(columns), how="all").reset_index()
+            share_present = _share_of_daylight_present(values, stamps, step, station_days)
+            if conventions.radiation_is_power:
+                values = values * (step / _DAY)
+        else:
+            share_present = values.groupby(station_days).count() * (step / _DAY)
+        daily_values[name] = _where_complete(values, station_days, statistic, share_present)
+
+    first_readings = readings.filter([ORIGIN, "known_on"]).groupby([readings["station"], days]).first()
+    daily = first_readings.join(pd.DataFrame(daily_values))
+    notes += _notes(daily[variables])
+    return daily.dropna(subset=variables, how="all").reset_index()
+
+
+def _stamps(moments: pd.Series, step: pd.Timedelta) -> pd.Series:
+    """Some sources stamp midnight as 23:59."""
+    return moments.dt.round(step) if (moments.dt.minute == 59).any() else moments
+
+
+def _runs_up_to_midnight(stamps: pd.Series, step: pd.Timedelta) -> bool:
+    """Whether the readings begin one step after a midnight and end on one, which makes whole days of them."""
+    first = stamps.iloc[0]
+    last = stamps.iloc[-1]
+    return first - first.normalize() == step and last == last.normalize()
+
+
+def _with_extremes(readings: pd.DataFrame) -> pd.DataFrame:
+    """Where the source gives no lowest or highest temperature, they are taken from its temperatures."""
+    if "temperature_c" not in readings:
+        return readings
+    absent = [name for name in ("temperature_min_c", "temperature_max_c") if name not in readings]
+    return readings.assign(**dict.fromkeys(absent, readings["temperature_c"]))
+
+
+def _share_of_daylight_present(
+    radiation: pd.Series, stamps: pd.Series, step: pd.Timedelta, station_days: list[pd.Series]
+) -> pd.Series:
+    """By station and day, from 0 to 1."""
+    hours = stamps.dt.hour
+    may_be_light = hours.between(_FIRST_LIGHT_HOUR, _DARK_HOUR, inclusive="left")
+    may_be_dark = (hours <= _DAWN_HOUR) | (hours >= _DUSK_HOUR)
+    present = may_be_light & (radiation.notna() | may_be_dark)
+    daylight = pd.Timedelta(hours=_DARK_HOUR - _FIRST_LIGHT_HOUR)
+    return present.groupby(station_days).sum() * (step / daylight)
+
+
+def _where_complete(
+    values: pd.Series, station_days: list[pd.Series], statistic: str, share_present: pd.Series
+) -> pd.Series:
+    """The statistic by station and day, empty where too few readings are present."""
+    by_day = values.groupby(station_days)
+    min_share = _MIN_SHARE_FOR_SUM if statistic == "sum" else _MIN_SHARE_FOR_MEAN
+    complete = (share_present >= min_share) & (by_day.count() > 0)
+    return by_day.agg(statistic).where(complete).round(WEATHER_DECIMALS)
+
+
+def _notes(daily_values: pd.DataFrame) -> list[str]:
+    notes = [_("Readings through the day were made daily.")]
+    measured = daily_values.dropna(axis="columns", how="all")
+    partial_days = int(measured.isna().any(axis="columns").sum())
+    if partial_days:
+        notes.append(_("Days with too few readings for some value, which was left empty: {count}.", count=partial_days))
+    return notes

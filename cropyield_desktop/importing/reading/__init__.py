@@ -1,1 +1,1 @@
-"""From a file to sheets, their headers and their cells."""
+"""From a file's bytes to sheets, headers and typed cells."""

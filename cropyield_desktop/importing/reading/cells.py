@@ -7,16 +7,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.answers import Answers, Question
+from cropyield_desktop.importing.answers import DECIMAL_MARKS, Answers, Question
 from cropyield_desktop.importing.reading.dates import date_order, parse_moments
+from cropyield_desktop.importing.reading.meanings import NO_CONVERSION, Conversion
 from cropyield_desktop.importing.reading.numbers import decimal_evidence, parse_numbers
 from cropyield_desktop.records.faults import Fault
 from cropyield_desktop.records.tables import Column
 from cropyield_desktop.runtime.messages import _
 
-UNKNOWN = {"", "-", "--", "—", "–", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "?", "無"}
+# What people and programs write for a number or a date that they do not have. As text, each is itself.
+_UNKNOWN = {"", "-", "--", "—", "–", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "?", "無"}
+_BLANKS = " \t\r\n\u3000\u200b\ufeff"
 # The export puts an apostrophe before these, so that spreadsheets do not run them.
-_GUARDED_FORMULA = re.compile(r"^'(?='*[=+\-@])")
+_FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
+# Digits that a number would not keep: a leading zero or plus, or more than a float holds.
+_CODE = re.compile(r"0\d|\+|\d{16}")
+_MARK_NAMED = {"point": ".", "comma": ","}
+# Drops the noise that a conversion leaves, and keeps a hundredth of a square metre in hectares.
+_CONVERTED_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -24,116 +32,148 @@ class Cells:
     """A column as its distinct texts and each row's place among them, so that every text is parsed only once."""
 
     texts: np.ndarray
+    """(distinct texts,)"""
     codes: np.ndarray
+    """(rows,), each an index into `texts`."""
 
     @classmethod
     def of(cls, column: pd.Series) -> "Cells":
+        """The cells of a column of text, without the blanks around each."""
         codes, texts = pd.factorize(column.to_numpy())
-        return cls(
-            np.array([text.replace("\xa0", " ").strip(" \t\r\n\u3000\u200b\ufeff") for text in texts], object), codes
-        )
+        stripped = [text.replace("\xa0", " ").strip(_BLANKS) for text in texts]
+        return cls(np.array(stripped, object), codes)
 
     def map(self, function: Callable[[str], str]) -> "Cells":
+        """The same rows, with each text put through the function."""
         return Cells(np.array([function(text) for text in self.texts], object), self.codes)
 
-    def where(self, test: Callable[[str], bool]) -> np.ndarray:
-        return np.array([test(text) for text in self.texts], bool)[self.codes]
+    def where(self, test: Callable[[str], object]) -> np.ndarray:
+        """(rows,): whether each row's text passes the test."""
+        return np.array([bool(test(text)) for text in self.texts], bool)[self.codes]
 
     def take(self, rows: np.ndarray) -> "Cells":
+        """Only these rows, and only the texts that they have."""
         codes, used = pd.factorize(self.codes[rows])
         return Cells(self.texts[used], codes)
 
     @property
-    def filled(self) -> np.ndarray:
+    def filled_rows(self) -> np.ndarray:
+        """(rows,): whether each row has any text."""
         return (self.texts != "")[self.codes]
 
     @property
-    def unknown(self) -> np.ndarray:
-        return np.array([text.lower() in UNKNOWN for text in self.texts], bool)
+    def unknown_texts(self) -> np.ndarray:
+        """(distinct texts,): whether each is empty, or a way to say so."""
+        return np.array([text.lower() in _UNKNOWN for text in self.texts], bool)
 
 
 class CellParser:
-    """Parses the columns of one sheet, which share a decimal mark and an order of dates."""
+    """Parses the columns of one sheet, which share a decimal mark and an order of dates, and collects their faults."""
 
-    def __init__(self, origins: np.ndarray, delimiter: str | None, answers: Answers) -> None:
+    def __init__(self, origins: np.ndarray, delimiter: str | None, answers: Answers, this_year: int) -> None:
         self.faults: list[Fault] = []
-        self.origins, self._delimiter = origins, delimiter
-        self._decimal, self._date_order = {"point": ".", "comma": ","}.get(answers.decimal or ""), answers.date_order
-        self._sheet_decimal: str | None = None
+        self.origins = origins
+        self._delimiter = delimiter
+        self._this_year = this_year
+        self._date_order = answers.date_order
+        self._answered_mark = _MARK_NAMED.get(answers.decimal or "")
+        self._mark_of_sheet: str | None = None
 
-    def survey(self, numbers: list[Cells], dates: list[Cells]) -> None:
-        self._sheet_decimal = decimal_evidence(text for cells in numbers for text in cells.texts)[0]
-        self._date_order = self._date_order or date_order([text for cells in dates for text in cells.texts])
+    def survey(self, *, numbers: list[Cells], dates: list[Cells]) -> None:
+        """Learn the decimal mark and the order of dates from all such columns together, before any is parsed."""
+        self._mark_of_sheet = decimal_evidence(text for cells in numbers for text in cells.texts).mark
+        if not self._date_order:
+            self._date_order = date_order([text for cells in dates for text in cells.texts], self._this_year)
 
     def parse(
         self,
         cells: Cells,
         column: Column,
-        scale: float = 1.0,
-        shift: float = 0.0,
+        conversion: Conversion = NO_CONVERSION,
         *,
         heading: str = "",
         with_time: bool = False,
     ) -> pd.Series:
-        """`heading` is the file's own name for the column, by which its faults are named."""
-        name = heading or column.name
+        """A value of the column's type for each row. `heading` is the file's own name for it, which faults quote."""
+        heading = heading or column.name
         if column.type == "text":
-            values, empty = self._text(cells), cells.texts == ""
-            if column.choices:
-                values = np.array([text and text.lower().replace(" ", "_") for text in values], object)
-                wrong = ~np.isin(values, column.choices) & ~empty
-                self.blame(cells, wrong, name, _("must be one of {choices}", choices=", ".join(column.choices)))
+            empty = cells.texts == ""
+            values = self._texts(cells, column, heading, empty)
         elif column.type == "date":
-            values, empty = parse_moments(cells.texts, self._date_order or "ymd"), cells.unknown
-            values = values if with_time else values.astype("datetime64[D]").astype(values.dtype)
-            self.blame(cells, np.isnat(values) & ~empty, name, _("is not a date"))
+            empty = cells.unknown_texts
+            values = self._dates(cells, heading, empty, with_time)
         else:
-            values, empty = self._numbers(cells, column), cells.unknown
-            if (scale, shift) != (1.0, 0.0):
-                values = (values * scale + shift).round(6)
-            self.blame(cells, np.isnan(values) & ~empty, name, _("is not a number"))
-            if column.type == "integer":
-                self.blame(cells, values % 1 > 0, name, _("is not a whole number"))
-            low, high = column.limits or (-np.inf, np.inf)
-            self.blame(cells, values < low, name, _("must be at least {limit:g}", limit=low))
-            self.blame(cells, values > high, name, _("must be at most {limit:g}", limit=high))
+            empty = cells.unknown_texts
+            values = parse_numbers(cells.texts, self._decimal_mark(cells, column))
+            values = conversion.applied(values, _CONVERTED_DECIMALS)
+            self._check_numbers(values, cells, column, heading, empty)
         if column.required:
-            self.blame(cells, empty, name, _("must not be empty"))
-        return (
-            pd.Series(values, dtype="str" if column.type == "text" else None).take(cells.codes).reset_index(drop=True)
-        )
+            self.blame_texts(empty, cells, heading, _("must not be empty"))
+        by_text = pd.Series(values, dtype="str" if column.type == "text" else None)
+        return by_text.take(cells.codes).reset_index(drop=True)
 
-    def attribute(self, cells: Cells, name: str) -> pd.Series:
+    def parse_attribute(self, cells: Cells, heading: str) -> pd.Series:
         """Numbers if every cell is one, and otherwise labels. Codes such as 007 are labels."""
-        known = cells.texts[~cells.unknown]
-        numeric = any(not np.isnan(parse_numbers(known, decimal)).any() for decimal in ".,")
-        coded = any(re.match(r"0\d|\+|\d{16}", text) for text in known)
-        return self.parse(cells, Column(name, "number" if numeric and len(known) and not coded else "text"))
+        known = cells.texts[~cells.unknown_texts]
+        all_are_numbers = any(not np.isnan(parse_numbers(known, mark)).any() for mark in _MARK_NAMED.values())
+        has_codes = any(_CODE.match(text) for text in known)
+        is_numeric = len(known) > 0 and all_are_numbers and not has_codes
+        return self.parse(cells, Column(heading, "number" if is_numeric else "text"))
 
-    def _text(self, cells: Cells) -> np.ndarray:
-        if self._delimiter is None:
-            return np.array([text or None for text in cells.texts], object)
-        return np.array([_GUARDED_FORMULA.sub("", text) or None for text in cells.texts], object)
-
-    def _numbers(self, cells: Cells, column: Column) -> np.ndarray:
-        shown, ambiguous = decimal_evidence(cells.texts)
-        decimal = self._decimal or shown or self._sheet_decimal
-        # Programs that separate cells with commas write decimal points, and weights do run into thousands.
-        plain = self._delimiter == "," and ("," not in (ambiguous or "") or "_kg" in column.name)
-        if decimal is None and ambiguous and not plain:
-            question = _(
-                "In {column}, the mark in {text} could be a decimal or a thousands mark.",
-                column=column.name,
-                text=ambiguous,
-            )
-            raise Question(question, "decimal", "point|comma")
-        return parse_numbers(cells.texts, decimal or ".")
-
-    def blame(self, cells: Cells, wrong_texts: np.ndarray, name: str, reason: str) -> None:
+    def blame_texts(self, wrong_texts: np.ndarray, cells: Cells, heading: str, reason: str) -> None:
+        """Add a fault for each row that has a wrong text. The mask is over `cells.texts`."""
         if wrong_texts.any():
-            self.blame_rows(wrong_texts[cells.codes], cells, name, reason)
+            self.blame_rows(wrong_texts[cells.codes], cells, heading, reason)
 
-    def blame_rows(self, wrong: np.ndarray, cells: Cells, name: str, reason: str) -> None:
-        self.faults += [
-            Fault(int(self.origins[row]), name, cells.texts[cells.codes[row]], reason) for row in np.flatnonzero(wrong)
-        ]
+    def blame_rows(self, wrong_rows: np.ndarray, cells: Cells, heading: str, reason: str) -> None:
+        """Add a fault for each wrong row. The mask is over the rows."""
+        for row in np.flatnonzero(wrong_rows):
+            text = cells.texts[cells.codes[row]]
+            self.faults.append(Fault(int(self.origins[row]), heading, text, reason))
+
+    def _texts(self, cells: Cells, column: Column, heading: str, empty: np.ndarray) -> np.ndarray:
+        """(distinct texts,), None where empty."""
+        texts = list(cells.texts)
+        if self._delimiter is not None:
+            texts = [_FORMULA_GUARD.sub("", text) for text in texts]
+        if column.choices:
+            texts = [text.lower().replace(" ", "_") for text in texts]
+        values = np.array([text or None for text in texts], object)
+        if column.choices:
+            reason = _("must be one of {choices}", choices=", ".join(column.choices))
+            self.blame_texts(~np.isin(values, column.choices) & ~empty, cells, heading, reason)
+        return values
+
+    def _dates(self, cells: Cells, heading: str, empty: np.ndarray, with_time: bool) -> np.ndarray:
+        """(distinct texts,), NaT where empty or faulty."""
+        moments = parse_moments(cells.texts, self._date_order or "ymd", self._this_year)
+        self.blame_texts(np.isnat(moments) & ~empty, cells, heading, _("is not a date"))
+        if with_time:
+            return moments
+        return moments.astype("datetime64[D]").astype(moments.dtype)
+
+    def _decimal_mark(self, cells: Cells, column: Column) -> str:
+        """The user's answer, else what the column shows, else what its sheet shows. Asks if it is open and matters."""
+        evidence = decimal_evidence(cells.texts)
+        if mark := self._answered_mark or evidence.mark or self._mark_of_sheet:
+            return mark
+        if evidence.ambiguous_text is None:
+            return "."
+        # Programs that separate cells with commas write decimal points, and weights do run into thousands.
+        if self._delimiter == "," and ("," not in evidence.ambiguous_text or "_kg" in column.name):
+            return "."
+        question = _(
+            "In {column}, the mark in {text} could be a decimal or a thousands mark.",
+            column=column.name,
+            text=evidence.ambiguous_text,
+        )
+        raise Question(question, "decimal", choices=DECIMAL_MARKS)
+
+    def _check_numbers(self, values: np.ndarray, cells: Cells, column: Column, heading: str, empty: np.ndarray) -> None:
+        self.blame_texts(np.isnan(values) & ~empty, cells, heading, _("is not a number"))
+        if column.type == "integer":
+            self.blame_texts(values % 1 > 0, cells, heading, _("is not a whole number"))
+        if column.limits:
+            low, high = column.limits
+            self.blame_texts(values < low, cells, heading, _("must be at least {limit:g}", limit=low))
+            self.blame_texts(values > high, cells, heading, _("must be at most {limit:g}", limit=high))

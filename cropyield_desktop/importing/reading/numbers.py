@@ -4,44 +4,74 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-_GROUP_SPACES = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
-_PATTERNS = {
-    decimal: re.compile(
-        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d+)(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?"
-    )
-    for decimal, mark, group in ((".", r"\.", ","), (",", ",", r"\."))
-}
+_THOUSANDS_MARK_WITH = {".": ",", ",": "."}
+# 1 234 and 1'234.
+_SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+# A lead so large that the rest of a long column need not be parsed twice. The number is a judgement.
+_DECISIVE_LEAD = 50
 
 
-def parse_number(text: str, decimal: str) -> float:
+class DecimalEvidence(NamedTuple):
+    """What some texts show of their decimal mark."""
+
+    mark: str | None
+    """The one that most of the telling texts have. None where none tells, or as many have each."""
+    ambiguous_text: str | None
+    """One that is a number with either mark, such as 1.234."""
+
+
+def _number_pattern(decimal_mark: str) -> re.Pattern[str]:
+    decimal = re.escape(decimal_mark)
+    thousands = re.escape(_THOUSANDS_MARK_WITH[decimal_mark])
+    # Groups of two digits are India's: 12,34,567.
+    grouped = rf"[1-9]\d{{0,2}}(?:{thousands}\d{{2,3}})*{thousands}\d{{3}}"
+    unsigned = rf"(?:{grouped}|\d+)(?:{decimal}\d*)?|{decimal}\d+"
+    return re.compile(rf"[+-]?(?:{unsigned})(?:[eE][+-]?\d+)?")
+
+
+_NUMBER_PATTERNS = {mark: _number_pattern(mark) for mark in _THOUSANDS_MARK_WITH}
+
+
+def parse_number(text: str, decimal_mark: str) -> float:
     """The number, or NaN where the text is not one."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-    text = _GROUP_SPACES.sub("", text.strip().removeprefix("'"))
-    if not _PATTERNS[decimal].fullmatch(text):
+    # Spreadsheet users type an apostrophe to keep a number as text.
+    text = text.strip().removeprefix("'")
+    text = _SPACE_BETWEEN_THOUSANDS.sub("", text)
+    if not _NUMBER_PATTERNS[decimal_mark].fullmatch(text):
         return math.nan
-    number = float(text.replace("," if decimal == "." else ".", "").replace(",", "."))
+    digits = text.replace(_THOUSANDS_MARK_WITH[decimal_mark], "")
+    number = float(digits.replace(",", "."))
     return number if math.isfinite(number) else math.nan
 
 
-def parse_numbers(texts: np.ndarray, decimal: str) -> np.ndarray:
-    return np.array([parse_number(text, decimal) for text in texts], float)
+def parse_numbers(texts: np.ndarray, decimal_mark: str) -> np.ndarray:
+    """A float for each text, NaN where it is no number."""
+    return np.array([parse_number(text, decimal_mark) for text in texts], float)
 
 
-def decimal_evidence(texts: Iterable[str]) -> tuple[str | None, str | None]:
-    """The decimal mark that most of the telling values show, and a value that reads differently with each mark."""
-    votes, ambiguous = 0, None
+def decimal_evidence(texts: Iterable[str]) -> DecimalEvidence:
+    """What the texts show of their decimal mark. A text tells if it is a number with only one of the two."""
+    lead_of_point = 0
+    ambiguous_text = None
     for text in texts:
         if "." not in text and "," not in text:
             continue
-        point, comma = parse_number(text, "."), parse_number(text, ",")
-        if math.isnan(point) != math.isnan(comma):
-            votes += 1 if math.isnan(comma) else -1
-            if abs(votes) > 50:
-                break
-        elif not math.isnan(point):
-            ambiguous = text
-    return ("." if votes > 0 else "," if votes < 0 else None), ambiguous
+        fits_point = not math.isnan(parse_number(text, "."))
+        fits_comma = not math.isnan(parse_number(text, ","))
+        if fits_point and fits_comma:
+            ambiguous_text = text
+        elif fits_point:
+            lead_of_point += 1
+        elif fits_comma:
+            lead_of_point -= 1
+        if abs(lead_of_point) > _DECISIVE_LEAD:
+            break
+    if lead_of_point == 0:
+        return DecimalEvidence(None, ambiguous_text)
+    return DecimalEvidence("." if lead_of_point > 0 else ",", ambiguous_text)

@@ -1,170 +1,117 @@
-"""What a header, an operation or a crop name means, from resources/vocabulary.toml."""
+"""What people call columns, operations, outcomes and crops, looked up in resources/vocabulary.toml."""
 
 import re
 import tomllib
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
-from cropyield_desktop.records.tables import TABLES
-from cropyield_desktop.records.units import HECTARES_IN, KILOGRAMS_IN
+from cropyield_desktop.records.tables import CUTS, TABLES
 
-# A meaning that starts so is a column of dates for the operation that follows.
-DATE_OF = "date of "
-_OWN_NAMES = {column.name for table in TABLES.values() for column in table.columns}
-_QUANTITIES = {
-    "temperature": "temperature", "rainfall": "rainfall", "radiation": "radiation", "wind": "wind",
-    "pressure": "pressure", "_pct": "share", "_kg_ha": "yield", "_kg": "weight", "_ha": "area",
-}  # fmt: skip
+OWN_NAME_RANK = 0
+"""The rank of the product's own name for a column. Its synonyms count from 1, in the vocabulary's order."""
+# No word for a total is this long, so longer cells need not be folded.
+_MAX_TOTAL_CHARACTERS = 20
 _NUMERALS = {
     word: number
     for words in ("i ii iii iv v vi", "一 二 三 四 五 六", "first second third fourth fifth sixth")
     for number, word in enumerate(words.split(), 1)
 }
+_ANY_NUMERAL = "|".join(_NUMERALS)
+_NUMBERED_OPERATIONS = (
+    # "Fertilizer 2", "fert-ii"
+    re.compile(rf"(?P<name>.+?)[\s_#-]*(?P<number>\d+|(?<![a-z])(?:{_ANY_NUMERAL}))"),
+    # "2nd fertilizer", 第二次施肥
+    re.compile(rf"第?(?P<number>\d+|{_ANY_NUMERAL})(?:st|nd|rd|th|次)?[\s_]*(?P<name>.+)"),
+)
+
+
+class ColumnName(NamedTuple):
+    """The product's name for a column, and the rank of the wording by which it was found."""
+
+    name: str
+    rank: int
 
 
 @dataclass(frozen=True)
-class Meaning:
-    name: str
-    unit: str = ""
-    """As the header states it. Empty for none."""
-    conversion: tuple[float, float] | None = (1.0, 0.0)
-    """The factor and shift to the stored unit. None where the unit is not understood."""
-    rank: int = 0
-    """0 for the product's own name. Of two columns that mean the same, the lower rank is preferred."""
+class Source:
+    """The conventions of one publisher's files."""
 
-    @property
-    def states_unit(self) -> bool:
-        return bool(self.unit) or self.rank == 0 or quantity_of(self.name) is None
+    columns: dict[str, str] = field(default_factory=dict)
+    """From a folded header to the wording that it stands for in these files."""
+    asks_units: bool = False
+    """Whether its files come in several systems of units, and do not say which."""
 
 
 @cache
 def vocabulary() -> dict[str, Any]:
+    """The whole of vocabulary.toml, by section."""
     return tomllib.loads((resources.files("cropyield_resources") / "vocabulary.toml").read_text("utf-8"))
 
 
 def fold(text: str) -> str:
     """Text without what people vary: case, width, spaces and punctuation."""
-    return re.sub(r"[^\w%]|_", "", unicodedata.normalize("NFKC", text).casefold().replace("溼", "濕"))
+    # The weather bureau writes "humidity" with 溼, and people type 濕.
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("溼", "濕")
+    return re.sub(r"[^\w%]|_", "", plain)
 
 
-def meaning_of(header: str) -> Meaning | None:
-    if len(header) > 80:
-        return None
-    names, text = _column_names(), unicodedata.normalize("NFKC", header).strip()
-    # "Yield per ha (kg)" and 每分地產量(台斤) carry half of their unit in the name.
-    text = re.sub(
-        r"(?i)^(?:yield|weight) per (.+?)\s*\((.+)\)$",
-        r"yield (\2/\1)",
-        re.sub(r"^每(.+?)產量\s*\((.+)\)$", r"yield (\2/\1)", text),
-    )
-    bracketed = re.fullmatch(r"(.*?)[(\[【](.*)[)\]】]\W*", text, re.DOTALL)
-    if (found := names.get(fold(text))) and found[1] == 0 and not (bracketed and found[0] == "time"):
-        return Meaning(found[0])
-    if bracketed and bracketed[1].strip().startswith("單") and "/" not in bracketed[2] and fold(bracketed[1]) in names:
-        # A yield per unit of area, which does not say what area.
-        return Meaning("yield_kg_ha", bracketed[2], None, 1)
-    # The unit is in brackets, or else follows some separator.
-    splits = [bracketed.groups()] if bracketed else []
-    splits += [(text[: cut.start()], text[cut.end() :]) for cut in re.finditer(r"[\s_,/]+(?:in\s+(?=\S))?", text)]
-    for name, unit in splits:
-        if (
-            (entry := names.get(fold(name)))
-            and (meaning := with_unit(entry[0], unit, entry[1] or 1)).conversion
-            and quantity_of(meaning.name)
-        ):
-            return meaning
-    stem = bracketed[1] if bracketed else text
-    if operation := _operation(re.sub(r"(?i)\bdate of\b|\bdate(?= \d)|[\s_]*(date|day|\bon|日期|日)\s*$", "", stem)):
-        return Meaning(DATE_OF + operation, rank=1)
-    if entry := names.get(fold(stem)):
-        return with_unit(entry[0], bracketed[2] if bracketed else "", entry[1] or 1)
+def column_named(text: str) -> ColumnName | None:
+    """The column that the text names, if it names one. It must have no unit."""
+    return _column_names().get(fold(text))
+
+
+def operation_named(text: str) -> str | None:
+    """The product's name for an operation, such as `fertilization_2` for "2nd fertilizer". None if it is unknown."""
+    words = unicodedata.normalize("NFKC", text).casefold().strip()
+    if name := synonym("operations", words):
+        return name
+    for pattern in _NUMBERED_OPERATIONS:
+        match = pattern.fullmatch(words)
+        name = synonym("operations", match["name"]) if match else None
+        if match is None or name is None:
+            continue
+        if name in CUTS:
+            # However many cuts are numbered, the last one ends the cycle.
+            return name
+        number = _NUMERALS.get(match["number"]) or int(match["number"])
+        return f"{name}_{number}"
     return None
 
 
-def with_unit(name: str, unit: str, rank: int) -> Meaning:
-    quantity, unit = quantity_of(name), unit.strip()
-    if not unit or quantity is None:
-        return Meaning(name, unit, rank=rank)
-    if quantity in ("yield", "weight"):
-        weight, *per = re.split(
-            r"/|\bper\b|每|[_ ]+(?=ha$|acre$|m2$)", unicodedata.normalize("NFKC", unit).casefold(), maxsplit=1
-        )
-        whole = not per or fold(per[0]) in ("plot", "field", "week", "wk", "週", "田區")
-        kilograms, hectares = _sizes("weight").get(fold(weight)), 1.0 if whole else _sizes("area").get(fold(per[0]))
-        if name.startswith("expected") and whole:
-            hectares = None
-        elif not name.startswith("expected"):
-            name = "quantity_kg" if whole else "yield_kg_ha"
-        return Meaning(name, unit, (kilograms / hectares, 0.0) if kilograms and hectares else None, rank)
-    size = _sizes(quantity).get(fold(unit))
-    return Meaning(
-        name, unit, None if size is None else (size[0], size[1]) if isinstance(size, list) else (size, 0.0), rank
-    )
-
-
-def quantity_of(name: str) -> str | None:
-    return (
-        None if name.startswith(DATE_OF) else next((kind for mark, kind in _QUANTITIES.items() if mark in name), None)
-    )
-
-
-def units_for(name: str) -> list[str]:
-    """The units that a column of this meaning can be in, the stored one first."""
-    quantity = quantity_of(name)
-    if quantity in ("yield", "weight"):
-        per_area = [f"{weight}/{area}" for weight in KILOGRAMS_IN for area in HECTARES_IN]
-        return [*per_area, *KILOGRAMS_IN] if quantity == "yield" else [*KILOGRAMS_IN, *per_area]
-    if quantity == "area":
-        return list(HECTARES_IN)
-    by_size = {repr(size): unit for unit, size in reversed(vocabulary()["units"].get(quantity, {}).items())}
-    return [unit for unit in vocabulary()["units"].get(quantity, {}) if unit in by_size.values()]
-
-
-def stored_unit(name: str) -> str:
-    return next(iter(units_for(name)), "")
-
-
-def operation_name(text: str) -> str:
-    """The product's name for an operation that it knows. Any other stays as typed."""
-    return _operation(text) or text
-
-
 def synonym(section: str, text: str) -> str | None:
-    """The entry of `outcomes` or `crops` that the text names."""
+    """The entry of a section such as `outcomes` or `crops` that the text names."""
     return _synonyms(section).get(fold(text))
 
 
 def is_total(text: str) -> bool:
-    return len(text) < 20 and fold(text) in {fold(word) for word in vocabulary()["totals"]}
+    """Whether the text is the label of a row of totals."""
+    return len(text) < _MAX_TOTAL_CHARACTERS and fold(text) in _folded_totals()
 
 
-def _operation(text: str) -> str | None:
-    names, words = _synonyms("operations"), unicodedata.normalize("NFKC", text).casefold().strip()
-    if fold(words) in names:
-        return names[fold(words)]
-    numeral = "|".join(_NUMERALS)
-    for pattern in (
-        rf"(?P<name>.+?)[\s_#-]*(?P<number>\d+|(?<![a-z])(?:{numeral}))",
-        rf"第?(?P<number>\d+|{numeral})(?:st|nd|rd|th|次)?[\s_]*(?P<name>.+)",
-    ):
-        if (match := re.fullmatch(pattern, words)) and (name := names.get(fold(match["name"]))):
-            # However many cuts are numbered, the last one ends the cycle.
-            return (
-                name
-                if name in ("harvest", "picking")
-                else f"{name}_{_NUMERALS.get(match['number']) or int(match['number'])}"
-            )
-    return None
+def source_of(headings: Iterable[str]) -> Source:
+    """The first source that has one of its marks among the headings, or else one with no conventions."""
+    folded = {fold(heading) for heading in headings}
+    for entry in vocabulary()["sources"].values():
+        if folded & set(entry["marks"]):
+            return Source(columns=entry.get("columns", {}), asks_units=entry.get("asks_units", False))
+    return Source()
 
 
 @cache
-def _column_names() -> dict[str, tuple[str, int]]:
-    others = vocabulary()["columns"]
-    names = {fold(word): (name, rank) for name, words in others.items() for rank, word in enumerate(words, 1)}
-    return names | {fold(name): (name, 0) for name in (*_OWN_NAMES, *others)}
+def _column_names() -> dict[str, ColumnName]:
+    synonyms = vocabulary()["columns"]
+    names = {}
+    for name, words in synonyms.items():
+        for rank, word in enumerate(words, 1):
+            names[fold(word)] = ColumnName(name, rank)
+    stored_names = [name for table in TABLES.values() for name in table.names]
+    for name in (*stored_names, *synonyms):
+        names[fold(name)] = ColumnName(name, OWN_NAME_RANK)
+    return names
 
 
 @cache
@@ -173,8 +120,5 @@ def _synonyms(section: str) -> dict[str, str]:
 
 
 @cache
-def _sizes(quantity: str) -> dict[str, Any]:
-    if quantity in ("area", "weight"):
-        sizes = HECTARES_IN if quantity == "area" else KILOGRAMS_IN
-        return {spelling: sizes[unit] for spelling, unit in _synonyms(f"{quantity}_units").items()}
-    return {fold(unit): size for unit, size in vocabulary()["units"][quantity].items()}
+def _folded_totals() -> set[str]:
+    return {fold(word) for word in vocabulary()["totals"]}

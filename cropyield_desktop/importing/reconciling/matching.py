@@ -5,140 +5,125 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET, Fault, faults_in
+from cropyield_desktop.importing.reconciling.distinct_rows import OCCURRENCE, ONCE_IN_A_CYCLE, occurrences
+from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.tables import HARVEST, PICKING, PLANS, STARTS, Table
 from cropyield_desktop.runtime.messages import _
 
-_OCCURRENCE, _ID, _PICKED = " occurrence", " id", " picked"
-# Two loads can be weighed on one day, and one buyer can order twice for a week.
-_REPEATS_WITH_QUANTITY = ("operations", "contracts")
+# Working columns. The space keeps them from being a user's.
+_ID = " id"
+_PICKED_KG = " picked kg"
+# What still tells one operation from another once its date is in doubt.
+_KEY_WITHOUT_DATE = ["cycle", "operation", "known_on", _PICKED_KG]
+# A number that went through a spreadsheet keeps 15 digits, so a smaller relative difference is no change.
+_RELATIVE_TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class TableChanges:
+    """What an import does to one table. The frames have `ORIGIN`, and the columns of that table in `TABLES`."""
+
     new: pd.DataFrame
     changed: pd.DataFrame
     """The stored rows as they will be, indexed by id."""
     unchanged_origins: np.ndarray
-    kept: list[Fault]
-    """Values that were not taken, because the cell was corrected in the app."""
+    kept_corrections: list[Fault]
+    """The values that were not taken, because their cells were corrected in the app."""
 
-    def result(self, stored: pd.DataFrame) -> pd.DataFrame:
-        """The table after the import. Rows that it touches have an origin."""
+    def applied_to(self, stored: pd.DataFrame) -> pd.DataFrame:
+        """The table after the import. Only the rows that it touches have an origin."""
         return pd.concat([stored.drop(self.changed.index), self.changed, self.new], ignore_index=True)
 
 
-def distinct_rows(rows: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[Fault], int]:
-    """One row for each key, the faults where a file contradicts itself, and how often a later file overruled."""
-    if table.name == "operations":
-        rows = _one_harvest_each(rows)
-    rows = rows.assign(**{_OCCURRENCE: _occurrences(rows, table, rows[ORIGIN] // ROWS_PER_SHEET)})
-    key = [*table.key, _OCCURRENCE]
-    repeated = rows.duplicated(key, keep=False)
-    if not repeated.any():
-        return rows, [], 0
-    twins = rows[repeated]
-    values = [name for name in twins if name not in (*key, ORIGIN)]
-    in_file = twins.groupby([twins[ORIGIN] // ROWS_PER_SHEET, *key], dropna=False)[values].transform("nunique") > 1
-    reason = _("differs from another row of this file for the same {key}", key=", ".join(_named_key(table)))
-    faults = [fault for name in values for fault in faults_in(twins[in_file[name]], name, reason)]
-    grouped = twins.groupby(key, dropna=False, sort=False)
-    overruled = int((grouped[values].nunique() > 1).any(axis="columns").sum())
-    return pd.concat([rows[~repeated], grouped.last().reset_index()], ignore_index=True), faults, overruled
+def changes_to_table(rows: pd.DataFrame, stored: pd.DataFrame, table: Table, corrections: pd.DataFrame) -> TableChanges:
+    """What these `distinct_rows` change. An empty cell never erases a value, and a corrected cell is kept.
 
-
-def merge(rows: pd.DataFrame, stored: pd.DataFrame, table: Table, corrections: pd.DataFrame) -> TableChanges:
-    """`rows` come from `distinct_rows`. An empty cell never erases a stored value."""
+    `corrections` has the `row_id` and `column_name` of this table's cells that were corrected in the app.
+    """
     if table.name == "operations":
         rows = _with_known_pickings(rows, stored)
     ids = _stored_ids(rows, stored, table)
-    rows = rows.drop(columns=_OCCURRENCE)
-    known = rows[ids.notna()].set_axis(pd.Index(ids.dropna(), dtype="int64"))
-    before = stored.loc[known.index].reindex(columns=known.columns).assign(**{ORIGIN: known[ORIGIN]})
-    differs, kept = np.zeros(len(known), bool), []
-    for name in known:
-        other = known[name].notna() & ~_same(known[name], before[name])
-        corrected = other & known.index.isin(corrections["row_id"][corrections["column_name"] == name])
-        if corrected.any():
-            kept += faults_in(
-                known[corrected], name, _("was not taken, because it was corrected in the app (--overwrite takes it)")
-            )
-            known[name] = known[name].mask(corrected)
-        differs |= (other & ~corrected).to_numpy()
-    changed = pd.DataFrame({name: known[name][differs].combine_first(before[name][differs]) for name in known})
-    return TableChanges(rows[ids.isna()], changed, known[ORIGIN].to_numpy()[~differs], kept)
+    rows = rows.drop(columns=OCCURRENCE)
+    incoming = rows[ids.notna()].set_axis(pd.Index(ids.dropna(), dtype="int64"))
+    before = stored.loc[incoming.index].reindex(columns=incoming.columns)
+    before[ORIGIN] = incoming[ORIGIN]
 
+    row_changes = np.zeros(len(incoming), bool)
+    kept_corrections = []
+    for name in incoming:
+        differs = incoming[name].notna() & ~_are_equal(incoming[name], before[name])
+        corrected_ids = corrections["row_id"][corrections["column_name"] == name]
+        undoes_correction = differs & incoming.index.isin(corrected_ids)
+        if undoes_correction.any():
+            reason = _("was not taken, because it was corrected in the app")
+            kept_corrections += faults_in(incoming[undoes_correction], name, reason)
+            incoming[name] = incoming[name].mask(undoes_correction)
+        row_changes |= (differs & ~undoes_correction).to_numpy()
 
-def _same(incoming: pd.Series, stored: pd.Series) -> pd.Series:
-    if incoming.dtype.kind == stored.dtype.kind == "f":
-        return (incoming - stored).abs() <= 1e-12 * stored.abs()
-    alike = incoming.dtype == stored.dtype
-    return incoming == stored if alike else incoming.astype(object) == stored.astype(object)
-
-
-def _named_key(table: Table) -> list[str]:
-    return [name for name in table.key if table[name].required]
-
-
-def _occurrences(rows: pd.DataFrame, table: Table, sheets: pd.Series | None = None) -> pd.Series | int:
-    if table.name not in _REPEATS_WITH_QUANTITY:
-        return 0
-    by = list(table.key) if sheets is None else [sheets, *table.key]
-    return rows[rows["quantity_kg"].notna()].groupby(by, dropna=False).cumcount().reindex(rows.index, fill_value=0)
-
-
-def _one_harvest_each(operations: pd.DataFrame) -> pd.DataFrame:
-    """Only the last harvest of a file ends a cycle, and the newest file decides when a cycle began and ended."""
-    sheets = operations[ORIGIN] // ROWS_PER_SHEET
-    last_date = operations.groupby([sheets, "cycle", "operation"])["date"].transform("max")
-    earlier_cut = (operations["operation"] == HARVEST) & (operations["date"] < last_date)
-    operations = operations.assign(operation=operations["operation"].mask(earlier_cut, PICKING))
-    last_sheet = sheets.groupby([operations["cycle"], operations["operation"]]).transform("max")
-    once = operations["operation"].isin([*STARTS, HARVEST])
-    # An older file may still supply the weight that the newest lacks.
-    dates = (
-        operations["date"]
-        .where(sheets == last_sheet)
-        .groupby([operations["cycle"], operations["operation"]])
-        .transform("min")
+    after = {name: incoming[name][row_changes].combine_first(before[name][row_changes]) for name in incoming}
+    return TableChanges(
+        new=rows[ids.isna()],
+        changed=pd.DataFrame(after),
+        unchanged_origins=incoming[ORIGIN].to_numpy()[~row_changes],
+        kept_corrections=kept_corrections,
     )
-    return operations[~once | (sheets == last_sheet) | (operations["date"] == dates)]
+
+
+def _are_equal(incoming: pd.Series, stored: pd.Series) -> pd.Series:
+    if incoming.dtype.kind == stored.dtype.kind == "f":
+        return (incoming - stored).abs() <= _RELATIVE_TOLERANCE * stored.abs()
+    if incoming.dtype == stored.dtype:
+        return incoming == stored
+    return incoming.astype(object) == stored.astype(object)
 
 
 def _with_known_pickings(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
-    """In last week's diary, the harvest is a cut that has since turned out not to be the last."""
-    harvested = stored["cycle"][stored["operation"] == HARVEST]
-    pickings = stored[(stored["operation"] == PICKING) & stored["cycle"].isin(harvested)]
-    last_cuts = stored[stored["operation"] == HARVEST]
-    cuts, known, ends = (pd.MultiIndex.from_frame(each[["cycle", "date"]]) for each in (rows, pickings, last_cuts))
-    earlier = (rows["operation"] == HARVEST) & cuts.isin(known) & ~cuts.isin(ends)
-    return rows.assign(operation=rows["operation"].mask(earlier, PICKING))
+    """In last week's diary, the harvest is a cut that has since turned out not to be the last. It stays a picking."""
+
+    def cycle_days(operations: pd.DataFrame) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(operations[["cycle", "date"]])
+
+    harvests = stored[stored["operation"] == HARVEST]
+    pickings = stored[(stored["operation"] == PICKING) & stored["cycle"].isin(harvests["cycle"])]
+    days = cycle_days(rows)
+    on_day_of_picking = days.isin(cycle_days(pickings)) & ~days.isin(cycle_days(harvests))
+    was_not_last = (rows["operation"] == HARVEST) & on_day_of_picking
+    return rows.assign(operation=rows["operation"].mask(was_not_last, PICKING))
 
 
 def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Series:
+    """For each row, the id of the stored row that it is, or NaN."""
     if stored.empty:
         return pd.Series(np.nan, rows.index)
-    stored = stored.assign(**{_OCCURRENCE: _occurrences(stored, table), _ID: stored.index})
-    ids = _look_up(rows, stored, [*table.key, _OCCURRENCE])
+    stored = stored.assign(**{OCCURRENCE: occurrences(stored, table), _ID: stored.index})
+    ids = _look_up_ids(rows, stored, [*table.key, OCCURRENCE])
     if table.name == "operations":
-        # What is left is a corrected date if the operation happens once, or if the file retells the whole cycle.
-        retold = rows["cycle"].isin(rows["cycle"][rows["operation"].isin(STARTS)])
-        movable = rows[ids.isna() & (retold | rows["operation"].isin([*STARTS, HARVEST, *PLANS]))]
-        # Pickings are many, so unless the file runs to the harvest, only one of the same weight can be the same one.
-        whole = rows["cycle"][retold & (rows["operation"] == HARVEST)]
-        key = ["cycle", "operation", "known_on", _PICKED]
-        ranked = [
-            side.assign(
-                **{_PICKED: side["quantity_kg"].where((side["operation"] == PICKING) & ~side["cycle"].isin(whole))}
-            )
-            .sort_values("date")
-            .assign(**{_OCCURRENCE: lambda part: part.groupby(key, dropna=False).cumcount()})
-            for side in (movable, stored[~stored.index.isin(ids)])
-        ]
-        ids = ids.fillna(_look_up(ranked[0], ranked[1], [*key, _OCCURRENCE]))
+        ids = ids.fillna(_ids_with_corrected_date(rows, stored, ids))
     return ids
 
 
-def _look_up(rows: pd.DataFrame, stored: pd.DataFrame, key: list[str]) -> pd.Series:
+def _ids_with_corrected_date(rows: pd.DataFrame, stored: pd.DataFrame, ids: pd.Series) -> pd.Series:
+    """The ids of stored operations that the rows with none yet have moved to another date.
+
+    That is so if the operation happens only once, or if the file retells its cycle from the sowing.
+    """
+    is_retold = rows["cycle"].isin(rows["cycle"][rows["operation"].isin(STARTS)])
+    happens_once = rows["operation"].isin([*ONCE_IN_A_CYCLE, *PLANS])
+    retold_to_harvest = rows["cycle"][is_retold & (rows["operation"] == HARVEST)]
+    moved = _counted_by_date(rows[ids.isna() & (is_retold | happens_once)], retold_to_harvest)
+    unmatched = _counted_by_date(stored[~stored.index.isin(ids)], retold_to_harvest)
+    return _look_up_ids(moved, unmatched, [*_KEY_WITHOUT_DATE, OCCURRENCE])
+
+
+def _counted_by_date(operations: pd.DataFrame, retold_to_harvest: pd.Series) -> pd.DataFrame:
+    """With an `OCCURRENCE` that counts the operations with one `_KEY_WITHOUT_DATE`, the earliest first."""
+    # Pickings are many, so unless the file runs to the harvest, only one of the same weight can be the same one.
+    needs_same_weight = (operations["operation"] == PICKING) & ~operations["cycle"].isin(retold_to_harvest)
+    operations = operations.assign(**{_PICKED_KG: operations["quantity_kg"].where(needs_same_weight)})
+    operations = operations.sort_values("date")
+    return operations.assign(**{OCCURRENCE: operations.groupby(_KEY_WITHOUT_DATE, dropna=False).cumcount()})
+
+
+def _look_up_ids(rows: pd.DataFrame, stored: pd.DataFrame, key: list[str]) -> pd.Series:
     found = rows[key].merge(stored[[*key, _ID]].drop_duplicates(key), how="left", on=key)
     return pd.Series(found[_ID].to_numpy(float), rows.index)

@@ -1,75 +1,97 @@
-"""Incoming names as the workspace spells them."""
+"""Incoming names as the workspace spells them. Old names of renamed and merged things are read as the new ones."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
 
-from cropyield_desktop.importing.reading.vocabulary import DATE_OF, fold, meaning_of, synonym
+from cropyield_desktop.importing.reading.meanings import DATE_OF, meaning_of
+from cropyield_desktop.importing.reading.vocabulary import fold, synonym
+from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import NAMED_TABLES, TABLES
 
 
 class Spellings:
-    def __init__(self, stored: Records, exact_crops: Iterable[str]) -> None:
-        """`exact_crops` are listed by name in a crops table, and so are distinct however alike they look."""
-        self._aliases = {}
-        for name, table in NAMED_TABLES.items():
-            aliases = stored.aliases.dropna(subset=name)
-            # A name that has since been given to something new is no longer an old name.
-            aliases = aliases[~aliases["alias"].isin(stored[table][name])]
-            self._aliases[name] = dict(zip(aliases["alias"], aliases[name], strict=True))
-        self._regions = {
-            fold(name): name for table in (stored.monthly_weather, stored.yields) for name in table["region"].unique()
-        }
-        self._attributes = {
-            fold(name): name for table in TABLES.values() for name in table.attributes_of(stored[table.name])
-        }
-        self._exact = {*stored.crops["crop"], *exact_crops}
-        self._crops = {_crop_key(name): name for name in sorted(self._exact)} | {
-            _crop_key(alias): name for alias, name in self._aliases["crop"].items()
-        }
+    """The names met so far, stored or in earlier sheets. Each thing keeps the spelling that was met first."""
 
-    def applied(self, rows: pd.DataFrame, table: str) -> pd.DataFrame:
-        """Old names of renamed and merged things become the present ones, and a crop takes its first spelling."""
-        rows, changes = self._with_known_spellings(rows, table), {}
-        for name, aliases in self._aliases.items():
-            if name in rows and rows[name].dtype.kind != "f" and (aliases or name == "crop") and table != "aliases":
-                names = rows[name].dropna().unique()
-                spelt = {each: self._crop(each) if name == "crop" else aliases.get(each, each) for each in names}
-                changes[name] = rows[name].map(spelt).astype("str")
-                if NAMED_TABLES[name] == table:
-                    # What an old file says of a merged plot must not overwrite the plot that it was merged into.
-                    rows = rows[~rows[name].isin(list(aliases))]
-        return rows.assign(**{name: values[rows.index] for name, values in changes.items()})
+    def __init__(self, stored: Records, listed_crops: Iterable[str]) -> None:
+        """`listed_crops` are in an incoming table of crops, and so are distinct however alike they look."""
+        self._present_names = {column: _present_names(stored, column) for column in NAMED_TABLES}
+        regions = [*stored.monthly_weather["region"].unique(), *stored.yields["region"].unique()]
+        self._regions = {fold(region): region for region in regions}
+        attributes = [name for table in TABLES.values() for name in table.attributes_of(stored[table.name])]
+        self._attributes = {fold(name): name for name in attributes}
+        self._distinct_crops = {*stored.crops["crop"], *listed_crops}
+        self._crops = {_crop_key(crop): crop for crop in sorted(self._distinct_crops)}
+        self._crops |= {_crop_key(old): crop for old, crop in self._present_names["crop"].items()}
 
-    def _with_known_spellings(self, rows: pd.DataFrame, table: str) -> pd.DataFrame:
-        """Attributes and regions, where the case or the punctuation is all that differs."""
-        own = [
-            name
-            for name in rows
-            if name not in TABLES.get(table, TABLES["cycles"]).names
-            and not name.startswith((" ", DATE_OF))
-            and meaning_of(name) is None
-        ]
-        rows = rows.rename(columns=_respelt(own, self._attributes))
-        if table in ("yields", "monthly_weather"):
-            return rows.assign(region=rows["region"].replace(_respelt(rows["region"].dropna().unique(), self._regions)))
+    def applied(self, rows: pd.DataFrame, kind: str) -> pd.DataFrame:
+        """A sheet's rows, with its attributes, regions, stations, crops, plots and cycles spelt as they are known."""
+        rows = rows.rename(columns=_respellings(_attributes_in(rows, kind), self._attributes))
+        if kind in ("yields", "monthly_weather"):
+            respellings = _respellings(rows["region"].dropna().unique(), self._regions)
+            rows = rows.assign(region=rows["region"].replace(respellings))
+        if kind == "aliases":
+            return rows
+        for column in NAMED_TABLES:
+            # A column of numbers is an attribute that happens to have such a name.
+            if column in rows and rows[column].dtype.kind != "f":
+                rows = self._with_present_names(rows, column, kind)
         return rows
 
+    def _with_present_names(self, rows: pd.DataFrame, column: str, kind: str) -> pd.DataFrame:
+        present_names = self._present_names[column]
+        names = rows[column].dropna().unique()
+        if column == "crop":
+            spelt = {name: self._crop(name) for name in names}
+        elif present_names:
+            spelt = {name: present_names.get(name, name) for name in names}
+        else:
+            return rows
+        if NAMED_TABLES[column] == kind:
+            # What an old file says of a merged plot must not overwrite the plot that it was merged into.
+            rows = rows[~rows[column].isin(list(present_names))]
+        return rows.assign(**{column: rows[column].map(spelt).astype("str")})
+
     def _crop(self, name: str) -> str:
-        if name in self._aliases["crop"]:
-            return self._aliases["crop"][name]
-        return name if name in self._exact else self._crops.setdefault(_crop_key(name), name)
+        if name in self._present_names["crop"]:
+            return self._present_names["crop"][name]
+        if name in self._distinct_crops:
+            return name
+        return self._crops.setdefault(_crop_key(name), name)
 
 
-def _respelt(names: Iterable[str], known: dict[str, str]) -> dict[str, str]:
-    """Names that one file uses side by side are meant to differ, however alike they look."""
-    keys = pd.Series({name: fold(name) for name in names}, dtype="str")
-    first = {
-        name: known.setdefault(key, name) for name, key in keys[~keys.duplicated(keep=False) & (keys != "")].items()
-    }
-    return {name: spelt for name, spelt in first.items() if name != spelt}
+def _present_names(stored: Records, column: str) -> dict[str, str]:
+    """From each old name of a station, crop, plot or cycle to its present one."""
+    aliases = stored.aliases.dropna(subset=column)
+    # A name that has since been given to something new is no longer an old name.
+    in_use = aliases["alias"].isin(stored[NAMED_TABLES[column]][column])
+    aliases = aliases[~in_use]
+    return dict(zip(aliases["alias"], aliases[column], strict=True))
+
+
+def _attributes_in(rows: pd.DataFrame, kind: str) -> list[str]:
+    # The attributes of a ledger or diary are its cycles'.
+    table = TABLES.get(kind, TABLES["cycles"])
+    others = [name for name in rows if name not in (ORIGIN, *table.names)]
+    return [name for name in others if not name.startswith(DATE_OF) and meaning_of(name) is None]
+
+
+def _respellings(names: Iterable[str], known: dict[str, str]) -> dict[str, str]:
+    """From each name to a known one that differs only in case or punctuation. New names are added to `known`."""
+    folded = {name: fold(name) for name in names}
+    uses = Counter(folded.values())
+    respellings = {}
+    for name, key in folded.items():
+        # Names that one file uses side by side are meant to differ, however alike they look.
+        if key and uses[key] == 1:
+            first_spelling = known.setdefault(key, name)
+            if first_spelling != name:
+                respellings[name] = first_spelling
+    return respellings
 
 
 def _crop_key(name: str) -> str:
+    """The same for all names of one crop."""
     return synonym("crops", name) or fold(name) or name

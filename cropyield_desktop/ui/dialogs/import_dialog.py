@@ -1,22 +1,23 @@
 """The import dialog: what was understood of each file, to correct before anything is written."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QPlainTextEdit, QWidget
 
-from cropyield_desktop.app.importing import apply_import
-from cropyield_desktop.importing.answers import Answers, Permissions, Question
-from cropyield_desktop.importing.importer import faulty_rows, obstacles, preview
-from cropyield_desktop.importing.reconciling.preview import ImportPreview
-from cropyield_desktop.importing.sheet_reader import SheetReading
-from cropyield_desktop.plugin_host.discovery import read_weather
-from cropyield_desktop.records.frames import Records
+from cropyield_desktop.app.import_preview import (
+    AnswersBySheet,
+    ImportSummary,
+    SheetSummary,
+    sheet_details,
+    summarize_import,
+    with_sheet_answered,
+)
+from cropyield_desktop.app.importing import apply_import, save_faulty_rows
+from cropyield_desktop.importing.answers import Answers, Permissions
 from cropyield_desktop.records.labels import label
-from cropyield_desktop.reports.table_files import write_numbered
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.dialogs.sheet_panel import SheetPanel
 from cropyield_desktop.ui.session import Session
@@ -24,145 +25,182 @@ from cropyield_desktop.ui.widgets.job_bar import JobBar
 from cropyield_desktop.ui.widgets.layout import button, column, row, text
 from cropyield_desktop.ui.widgets.prompts import ask_to_save
 
+# Reading and writing share a name, so that each cancels whatever the dialog was doing before.
+_JOB = "import"
+# More than anyone reads in a box of four lines. A judgement.
 _MOST_LINES = 300
+# In pixels, chosen by eye to fit a screen of 1366 × 768.
+_SIZE = (1180, 660)
+_SHEET_LIST_WIDTH = 230
+_MESSAGES_HEIGHT = 96
+_MARGIN = 12
 
 
 class ImportDialog(QDialog):
+    """Opens at once and reads the files, and reads them again after each answer."""
+
     def __init__(self, parent: QWidget, session: Session, paths: Sequence[Path]) -> None:
         super().__init__(parent)
-        self._session, self._paths, self._for_all = session, paths, Answers()
-        self._answers: dict[tuple[Path, str | None], Answers] = {}
-        self._previewed: tuple[ImportPreview, Records] | None = None
+        self._session = session
+        self._paths = paths
+        self._answers: AnswersBySheet = {}
+        self._shown: ImportSummary | None = None
+
+        self.sheets = _sheet_list()
+        self.sheets.currentRowChanged.connect(self._show_sheet)
+        self.panel = SheetPanel()
+        self.panel.answered.connect(self._take_answers)
+        self.summary = text("", "heading", wrap=True)
+        self.messages = QPlainTextEdit(readOnly=True)
+        self.messages.setFixedHeight(_MESSAGES_HEIGHT)
+        self.skip_faulty = self._permission_box(_("Leave out faulty rows"))
+        self.accept_yields = self._permission_box(_("These yields are right"))
+        self.overwrite = self._permission_box(_("Replace corrections made in the app"))
+        self.save_button = button(_("Save faulty rows…"), self._save_faulty_rows)
+        self.import_button = button(_("Import"), self._import, primary=True)
+        self._lay_out()
+
         self.setWindowTitle(_("Import"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1180, 660)
-        self.sheets, self.panel, self.summary = QListWidget(), SheetPanel(), text("", "heading", wrap=True)
-        self.messages = QPlainTextEdit(readOnly=True)
-        self.sheets.setFixedWidth(230)
-        self.sheets.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.sheets.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.messages.setFixedHeight(96)
-        self.skip_faulty, self.accept_yields, self.overwrite = self._boxes = [
-            QCheckBox(words)
-            for words in (
-                _("Leave out faulty rows"),
-                _("These yields are right"),
-                _("Replace corrections made in the app"),
-            )
-        ]
-        for box in self._boxes:
-            box.hide()
-            box.toggled.connect(self._preview)
-        self.save_button, self.import_button = (
-            button(_("Save faulty rows…"), self._save_faulty),
-            button(_("Import"), self._import, primary=True),
-        )
-        self.sheets.currentRowChanged.connect(self._show_sheet)
-        self.panel.answered.connect(self._answer)
+        self.rejected.connect(partial(session.runner.cancel, _JOB))
+        self.open()
+        self._read_files()
+
+    def _permission_box(self, words: str) -> QCheckBox:
+        """A tick box that stays hidden until the files give a reason for it."""
+        box = QCheckBox(words)
+        box.hide()
+        box.toggled.connect(self._read_files)
+        return box
+
+    def _lay_out(self) -> None:
+        sheets_and_panel = row(self.sheets, (self.panel, 1))
         actions = row(
-            *self._boxes,
+            self.skip_faulty,
+            self.accept_yields,
+            self.overwrite,
             self.save_button,
             None,
-            JobBar(session.runner, "import"),
+            JobBar(self._session.runner, _JOB),
             button(_("Cancel"), self.reject),
             self.import_button,
         )
-        self.setLayout(layout := column((row(self.sheets, (self.panel, 1)), 1), self.summary, self.messages, actions))
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.rejected.connect(partial(session.runner.cancel, "import"))
-        self.open()
-        self._preview()
+        layout = column((sheets_and_panel, 1), self.summary, self.messages, actions)
+        layout.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, _MARGIN)
+        self.setLayout(layout)
+        self.resize(*_SIZE)
 
-    @property
-    def _permissions(self) -> Permissions:
-        return Permissions(*(box.isChecked() for box in self._boxes))
-
-    def _preview(self) -> None:
+    def _read_files(self) -> None:
         self.import_button.setEnabled(False)
         self.summary.setText(_("Reading…"))
-        given, for_all = dict(self._answers), self._for_all
+        permissions = Permissions(
+            skip_faulty=self.skip_faulty.isChecked(),
+            accept_yields=self.accept_yields.isChecked(),
+            overwrite=self.overwrite.isChecked(),
+        )
+        work = partial(summarize_import, self._session.workspace, self._paths, self._answers, permissions)
+        self._session.runner.start(_JOB, work, self._show, _("Reading"), self._show_refusal)
 
-        def answers(file: Path, tab: str | None) -> Answers:
-            return given.get((file, tab), for_all)
+    def _take_answers(self, answers: Answers) -> None:
+        if self._shown:
+            self._answers = with_sheet_answered(self._answers, self._shown, self.sheets.currentRow(), answers)
+            self._read_files()
 
-        work = partial(preview, self._session.workspace, self._paths, answers, self._permissions, reader=read_weather)
-        self._session.runner.start("import", work, self._show, _("Reading"), self._refuse)
-
-    def _answer(self, answers: Answers) -> None:
-        assert self._previewed
-        sheet = self._previewed[0].readings[self.sheets.currentRow()].sheet
-        self._answers[sheet.path, sheet.tab] = answers
-        # A folder of monthly reports is one station's, so one answer serves every file that asked the same.
-        for each in self._previewed[0].readings:
-            if (
-                isinstance(each.problem, Question)
-                and each.problem.answer in ("station", "plot", "crop", "units")
-                and (value := getattr(answers, each.problem.answer))
-            ):
-                key = (each.sheet.path, each.sheet.tab)
-                self._answers[key] = replace(self._answers.get(key, each.answers), **{each.problem.answer: value})
-        self._preview()
-
-    def _show(self, previewed: tuple[ImportPreview, Records]) -> None:
-        self._previewed, plan = previewed, previewed[0]
-        asking = [place for place, each in enumerate(plan.readings) if each.problem]
-        current = self.sheets.currentRow() if self.sheets.currentRow() in asking or not asking else asking[0]
+    def _show(self, summary: ImportSummary) -> None:
+        self._shown = summary
+        selected = _sheet_to_select(summary.sheets, self.sheets.currentRow())
         with QSignalBlocker(self.sheets):
             self.sheets.clear()
-            self.sheets.addItems(
-                [("⚠ " if each.problem or each.faults else "") + each.sheet.name for each in plan.readings]
-            )
-            self.sheets.setCurrentRow(
-                current if current >= 0 else next((each.number for each in plan.readings if each.tables), 0)
-            )
+            self.sheets.addItems([_sheet_title(sheet) for sheet in summary.sheets])
+            self.sheets.setCurrentRow(selected)
         self._show_sheet()
-        counts = [
-            _(
-                "{table}: {new:,} new, {changed:,} changed, {unchanged:,} unchanged.",
-                **each | {"table": label(each["table"])},
-            )
-            for each in plan.counts().to_dict("records")
-        ]
-        faulty = len({fault.origin for fault in plan.faults})
-        self.summary.setText("  ".join([*counts, *([_("Faulty rows: {count:,}.", count=faulty)] if faulty else [])]))
-        lines = [
-            *(f"{each.sheet.name}: {_problem_text(each)}" for each in plan.readings if each.problem),
-            *plan.describe([*plan.faults[:_MOST_LINES], *plan.queries]),
-            *plan.notes,
-        ]
-        self.messages.setPlainText("\n".join(lines[:_MOST_LINES]))
-        for box, needed in zip(self._boxes, (faulty, plan.queries, plan.kept_corrections), strict=True):
-            box.setVisible(bool(needed) or box.isChecked())
-        self.save_button.setVisible(bool(faulty))
-        self.import_button.setEnabled(not obstacles(plan, self._permissions))
+        self.summary.setText(_counts_in_words(summary))
+
+        problems = [f"{sheet.name}: {sheet.problem}" for sheet in summary.sheets if sheet.problem]
+        lines = problems + summary.lines
+        self.messages.setPlainText("\n".join(lines[:_MOST_LINES] + self._advice(summary)))
+        has_faulty_rows = summary.faulty_row_count > 0
+        self.skip_faulty.setVisible(has_faulty_rows or self.skip_faulty.isChecked())
+        self.accept_yields.setVisible(summary.has_unusual_yields or self.accept_yields.isChecked())
+        self.overwrite.setVisible(summary.keeps_corrections or self.overwrite.isChecked())
+        self.save_button.setVisible(has_faulty_rows)
+        self.import_button.setEnabled(not summary.is_blocked)
+
+    def _advice(self, summary: ImportSummary) -> list[str]:
+        """A line for each tick box that would change the outcome."""
+        lines = []
+        if summary.faulty_row_count and not self.skip_faulty.isChecked():
+            lines.append(_("Mend the faulty rows, or tick “{box}”.", box=self.skip_faulty.text()))
+        if summary.has_unusual_yields and not self.accept_yields.isChecked():
+            lines.append(_("Mend the unusual yields, or tick “{box}”.", box=self.accept_yields.text()))
+        if summary.keeps_corrections:
+            lines.append(_("To take the files' values, tick “{box}”.", box=self.overwrite.text()))
+        return lines
 
     def _show_sheet(self) -> None:
-        if self._previewed:
-            plan = self._previewed[0]
-            reading = plan.readings[self.sheets.currentRow()]
-            self.panel.show_reading(reading, plan.row_states(reading), _problem_text(reading))
+        if self._shown:
+            self.panel.show_sheet(sheet_details(self._shown, self.sheets.currentRow()))
 
-    def _refuse(self, refusal: Refusal) -> None:
+    def _show_refusal(self, refusal: Refusal) -> None:
         self.summary.setText(_("Nothing was imported."))
         self.messages.setPlainText(str(refusal))
-        self.import_button.setEnabled(self._previewed is not None)
+        # The cause may pass, as another program's hold on the workspace does.
+        self.import_button.setEnabled(self._shown is not None)
 
-    def _save_faulty(self) -> None:
-        if self._previewed and (path := ask_to_save(self, f"{_('faulty rows')}.xlsx", "Excel (*.xlsx);;CSV (*.csv)")):
-            write_numbered(faulty_rows(self._previewed[0]), path)
+    def _save_faulty_rows(self) -> None:
+        if self._shown is None:
+            return
+        path = ask_to_save(self, f"{_('faulty rows')}.xlsx", "Excel (*.xlsx);;CSV (*.csv)")
+        if path:
+            save_faulty_rows(self._shown.preview, path)
 
     def _import(self) -> None:
-        def finish(_nothing: None) -> None:
-            self._session.runner.noted.emit(self.summary.text())
-            self._session.refresh()
-            self.accept()
-
-        assert self._previewed
+        if self._shown is None:
+            return
         self.import_button.setEnabled(False)
-        work = partial(apply_import, self._session.workspace, *self._previewed, self._permissions)
-        self._session.runner.start("import", work, finish, _("Importing"), self._refuse)
+        work = partial(apply_import, self._session.workspace, self._shown.preview)
+        self._session.runner.start(_JOB, work, self._finish, _("Importing"), self._show_refusal)
+
+    def _finish(self, _nothing: None) -> None:
+        self._session.runner.noted.emit(self.summary.text())
+        self._session.refresh()
+        self.accept()
 
 
-def _problem_text(reading: SheetReading) -> str:
-    """In the window, a question is answered in a field and not by an option."""
-    return reading.problem.text if isinstance(reading.problem, Question) else str(reading.problem or "")
+def _sheet_list() -> QListWidget:
+    sheets = QListWidget()
+    sheets.setFixedWidth(_SHEET_LIST_WIDTH)
+    # Monthly reports differ at the ends of their names.
+    sheets.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+    sheets.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return sheets
+
+
+def _sheet_title(sheet: SheetSummary) -> str:
+    return f"⚠ {sheet.name}" if sheet.problem or sheet.has_faulty_cells else sheet.name
+
+
+def _sheet_to_select(sheets: list[SheetSummary], selected: int) -> int:
+    """One with a problem, else the selected one, else the first with data. `selected` is −1 for none."""
+    with_problem = [number for number, sheet in enumerate(sheets) if sheet.problem]
+    if with_problem and selected not in with_problem:
+        return with_problem[0]
+    if selected >= 0:
+        return selected
+    return next((number for number, sheet in enumerate(sheets) if sheet.has_data), 0)
+
+
+def _counts_in_words(summary: ImportSummary) -> str:
+    sentences = [
+        _(
+            "{table}: {new:,} new, {changed:,} changed, {unchanged:,} unchanged.",
+            table=label(counts.table),
+            new=counts.new,
+            changed=counts.changed,
+            unchanged=counts.unchanged,
+        )
+        for counts in summary.counts.itertuples()
+    ]
+    if summary.faulty_row_count:
+        sentences.append(_("Faulty rows: {count:,}.", count=summary.faulty_row_count))
+    return "  ".join(sentences)

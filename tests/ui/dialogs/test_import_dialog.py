@@ -1,5 +1,7 @@
-from PySide6.QtWidgets import QApplication
+import pandas as pd
+from PySide6.QtWidgets import QApplication, QLabel
 
+from cropyield_desktop.app.editing import save_cells
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.theme import BLUE, RED
 from tests.helpers import load, write_files
@@ -39,6 +41,44 @@ def test_one_station_serves_a_folder_of_files_that_name_none(window, empty, tmp_
     press(dialog, "Import")
     settle(window)
     assert list(empty.records().weather["station"]) == ["Here", "Here"]
+
+
+def test_the_dialog_names_its_own_fields_and_boxes_and_never_a_flag(window, empty, tmp_path):
+    head = "Field,Crop,Area (ha),Sown,Harvest,Weight (kg)\n"
+    usual = head + "".join(f"{plot},kale,1,2024-03-01,2024-04-14,6000\n" for plot in "ABC")
+    load(empty, ledger=usual)
+    save_cells(empty, "operations", pd.DataFrame({"quantity_kg": "6500"}, empty.records().operations.index[-1:]))
+    files = write_files(
+        tmp_path / "new",
+        stale=usual + "D,kale,1,2024-03-01,2024-04-14,90000\nE,kale,big,2024-03-01,,",
+        unclear=head + "F,kale,1,01/03/2024,04/04/2024,6000",
+    )
+    window.open_workspace(empty.path)
+    dialog = window.import_paths(files)
+    settle(window)
+
+    def shown():
+        return "\n".join([dialog.messages.toPlainText(), *(each.text() for each in dialog.findChildren(QLabel))])
+
+    assert "Settle it under “Dates”" in shown()
+    for box in (dialog.skip_faulty, dialog.accept_yields, dialog.overwrite):
+        assert box.isVisible()
+        assert f"tick “{box.text()}”" in shown()
+    assert "--" not in shown()
+    dialog.reject()
+
+
+def test_an_import_that_the_records_have_overtaken_is_refused_without_a_flag(window, empty, tmp_path):
+    load(empty, plots="plot,station\nA,S")
+    window.open_workspace(empty.path)
+    dialog = window.import_paths(write_files(tmp_path, cycles="cycle,plot,crop\nc1,A,kale"))
+    settle(window)
+    empty.undo()
+    press(dialog, "Import")
+    settle(window)
+    assert '"A" is not in the workspace' in dialog.messages.toPlainText()
+    assert "--" not in dialog.messages.toPlainText()
+    dialog.reject()
 
 
 def test_the_weather_page_shows_a_suspect_value_until_it_is_accepted(opened, demo):

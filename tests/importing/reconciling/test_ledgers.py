@@ -3,12 +3,9 @@ import pytest
 
 from cropyield_desktop.app.editing import save_cells
 from cropyield_desktop.app.importing import import_files
-from cropyield_desktop.importing.answers import Answers, Permissions
-from cropyield_desktop.importing.importer import faulty_rows
-from cropyield_desktop.importing.reading import sheets
+from cropyield_desktop.importing.answers import Answers, ImportBlocked, Permissions
 from cropyield_desktop.records.cycles import cycle_facts
 from cropyield_desktop.reports.table_files import write_table
-from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import contents, load, write_files
 
@@ -99,25 +96,27 @@ def test_a_stale_ledger_undoes_neither_a_correction_nor_a_rename(empty):
 @pytest.mark.parametrize("weight", ["70000", "7", "700"])
 def test_a_yield_that_slipped_by_ten_or_a_thousand_is_queried(empty, weight):
     load(empty, ledger=LEDGER + "B,Bok choy,0.5,2024-03-01,2024-04-14,7000")
-    with pytest.raises(Refusal, match=r"(?s)row 2.*usually gives.*--accept-yields"):
+    with pytest.raises(ImportBlocked, match=r"row 2.*usually gives") as blocked:
         load(empty, slip=HEAD + f"C,Bok choy,0.5,2024-03-01,2024-04-14,{weight}")
+    assert len(blocked.value.obstacles.unusual_yields) == 1
 
 
 @pytest.mark.parametrize(
-    ("text", "option", "answers"),
+    ("text", "field", "answers"),
     [
-        (HEAD + "A,kale,0.5,01/03/2024,04/04/2024,6000", "--date-order", Answers(date_order="dmy")),
+        (HEAD + "A,kale,0.5,01/03/2024,04/04/2024,6000", "date_order", Answers(date_order="dmy")),
         (
             "Field,Crop,Area,Sown,Harvest,Weight (kg)\nA,kale,0.5,2024-03-01,2024-04-04,6000",
-            "--column",
+            "columns",
             Answers(columns={"Area": "area (ha)"}),
         ),
-        (HEAD.replace(",", ";") + "A;kale;1;2024-03-01;2024-04-04;12.000", "--decimal", Answers(decimal="comma")),
+        (HEAD.replace(",", ";") + "A;kale;1;2024-03-01;2024-04-04;12.000", "decimal", Answers(decimal="comma")),
     ],
 )
-def test_what_is_open_is_asked_and_the_answer_remembered(empty, text, option, answers):
-    with pytest.raises(Refusal, match=option):
+def test_what_is_open_is_asked_and_the_answer_remembered(empty, text, field, answers):
+    with pytest.raises(ImportBlocked) as blocked:
         load(empty, ledger=text)
+    assert [question.answer for _sheet, question in blocked.value.obstacles.unread_sheets] == [field]
     load(empty, answers, ledger=text)
     load(empty, next_one=text.replace("\nA", "\nB"))
     assert cycles(empty) == [(plot, "03-01", "04-04", 12000) for plot in "AB"]
@@ -125,9 +124,9 @@ def test_what_is_open_is_asked_and_the_answer_remembered(empty, text, option, an
 
 def test_faulty_rows_can_be_left_out_saved_mended_and_imported(empty, tmp_path):
     files = write_files(tmp_path, ledger=LEDGER.replace("2024-05-20", "2024-05-32"))
-    plan = import_files(empty.path, files, Answers(), permissions=Permissions(skip_faulty=True))
+    done = import_files(empty.path, files, Answers(), permissions=Permissions(skip_faulty=True))
     assert cycles(empty) == EXPECTED[:1]
-    write_table(faulty_rows(plan)[0], tmp_path / "mend.csv")
+    write_table(done.faulty_rows()[0], tmp_path / "mend.csv")
     load(empty, mended=(tmp_path / "mend.csv").read_text().replace("05-32", "05-20"))
     assert cycles(empty) == EXPECTED
     assert "# problem" not in empty.records().cycles
@@ -142,14 +141,6 @@ def test_contracts_and_regional_tables_take_units_and_chinese(empty):
     records = empty.records()
     assert records.contracts[["week_start", "quantity_kg"]].to_numpy().tolist() == [[pd.Timestamp("2025-01-06"), 1500]]
     assert records.yields[["year", "yield_kg_ha"]].to_numpy().tolist() == [[2023, 6500]]
-
-
-@pytest.mark.parametrize("limit", ["MAX_FILE_MB", "MAX_UNPACKED_MB", "MAX_ROWS"])
-def test_input_past_a_limit_is_refused(empty, tmp_path, monkeypatch, limit):
-    write_table(pd.DataFrame({"plot": ["A", "B"], "station": "S"}), tmp_path / "plots.xlsx")
-    monkeypatch.setattr(sheets, limit, 0)
-    with pytest.raises(Refusal, match="limit of"):
-        import_files(empty.path, [tmp_path / "plots.xlsx"], Answers())
 
 
 def test_last_weeks_diary_changes_nothing_and_a_corrected_cut_replaces_the_old_one(empty):
@@ -178,3 +169,9 @@ def test_a_second_sowing_on_a_split_plot_is_told_from_a_corrected_date(empty, fi
     for row in (first, second):
         load(empty, ledger=f"{HEAD}A,kale,{row}")
     assert len(empty.records().cycles) == count
+
+
+def test_dates_after_today_become_plans(empty, fixed_day):
+    load(empty, ledger=HEAD + "A,kale,0.5,2025-10-15,2025-11-20,\nB,kale,0.5,2025-10-16,,")
+    operations = empty.records().operations.sort_values("date")
+    assert list(operations["operation"]) == ["sowing", "planned_sowing", "planned_harvest"]

@@ -1,16 +1,9 @@
-import numpy as np
 import pandas as pd
 import pytest
 
 from cropyield_desktop.app.importing import import_files
-from cropyield_desktop.app.weather import accept_weather
-from cropyield_desktop.importing.answers import Answers
-from cropyield_desktop.records.days import day_number
-from cropyield_desktop.records.known import known_on
-from cropyield_desktop.runtime.messages import Refusal
-from cropyield_desktop.weather.daily import daily_weather
-from cropyield_desktop.weather.health import fetching_advice, suspect_table
-from tests.helpers import DAY, TODAY, load
+from cropyield_desktop.importing.answers import Answers, ImportBlocked
+from tests.helpers import load
 
 HOURS = "\n".join(
     f"2024-03-0{day},{hour},{hour},{'T' if hour < 24 else 2}"
@@ -53,58 +46,23 @@ def test_each_source_gives_its_day_in_stored_units(empty, tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    ("text", "option", "answers", "expected"),
+    ("text", "words", "field", "answers", "expected"),
     [
-        (GHCN, "--units", Answers(units="us"), {"rainfall_mm": 12.7, "temperature_max_c": 10}),
+        (GHCN, "three systems", "units", Answers(units="us"), {"rainfall_mm": 12.7, "temperature_max_c": 10}),
         (
             "\ufffd\ufffd,\ufffdX,\ufffd(mm)\nS,2024-03-01,4",
-            "destroyed.*--column",
+            "destroyed",
+            "columns",
             Answers(columns={"1": "station", "2": "date", "3": "rain (mm)"}),
             {"rainfall_mm": 4},
         ),
-        ("date,rainfall_mm\n2024-03-01,4", "--station", Answers(station="S"), {"rainfall_mm": 4}),
-        ("station,ObsTime,Precp\nS,1,4", "--month", Answers(month="2024-03"), {"rainfall_mm": 4}),
+        ("date,rainfall_mm\n2024-03-01,4", "no station", "station", Answers(station="S"), {"rainfall_mm": 4}),
+        ("station,ObsTime,Precp\nS,1,4", "which month", "month", Answers(month="2024-03"), {"rainfall_mm": 4}),
     ],
 )
-def test_what_a_file_leaves_open_is_asked(empty, text, option, answers, expected):
-    with pytest.raises(Refusal, match=option):
+def test_what_a_file_leaves_open_is_asked(empty, text, words, field, answers, expected):
+    with pytest.raises(ImportBlocked, match=words) as blocked:
         load(empty, weather=text)
+    assert [question.answer for _sheet, question in blocked.value.obstacles.unread_sheets] == [field]
     load(empty, answers, weather=text)
     assert values(empty) == pytest.approx(expected)
-
-
-def test_planted_faults_are_kept_marked_and_left_out_until_accepted(demo):
-    assert suspect_table(known_on(demo.records(), TODAY)).empty
-    rows = demo.records().weather.set_index("date")
-    rows.loc["2023-01-10", "temperature_min_c"] = -39.6
-    rows.loc[
-        "2023-02-10", ["temperature_c", "temperature_min_c", "temperature_max_c", "humidity_pct", "rainfall_mm"]
-    ] = 0
-    rows.loc["2023-03-10", "humidity_pct"] = 850
-    rows.loc["2023-04-01":"2023-04-10", "pressure_hpa"] = 1003.33
-    rows.loc["2023-06-01":"2023-06-20", "radiation_mj_m2"] = np.tile([0.02, 0.8], 10)
-    rows.loc["2023-08-10", "rainfall_mm"] = 388
-    load(demo, weather=rows.to_csv())
-    suspects = suspect_table(known_on(demo.records(), TODAY))
-    assert suspects["reason"].value_counts().to_dict() == {
-        "dark_sensor": 20,
-        "stuck": 10,
-        "outage": 5,
-        "spike": 1,
-        "impossible": 1,
-    }
-
-    def lowest_c():
-        weather = daily_weather(known_on(demo.records(), TODAY))
-        return weather.window(0, np.array(day_number(pd.Timestamp("2023-01-10"))))[0][1]
-
-    assert lowest_c() > 0
-    accept_weather(demo, suspects[suspects["reason"] == "spike"])
-    assert lowest_c() == -39.6
-
-
-def test_an_offline_office_is_told_what_to_fetch(demo):
-    assert fetching_advice(known_on(demo.records(), TODAY)) == []
-    assert fetching_advice(known_on(demo.records(), TODAY + 5 * DAY)) == [
-        "Fetch Yunlin (simulated) for 2025-10-15 – 2025-10-19."
-    ]

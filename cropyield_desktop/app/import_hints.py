@@ -1,0 +1,54 @@
+"""How to clear an import's obstacles, for those who type their answers: at the command line, or in a script."""
+
+import json
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+from cropyield_desktop.importing.answers import AnswerValue, Obstacles, Question
+from cropyield_desktop.runtime.messages import _
+
+AsTyped: TypeAlias = Callable[[str, AnswerValue | Literal[True]], str]
+"""Given a field of `Answers` or `Permissions` and its value, returns what a user of one front end types for it."""
+
+
+def obstacles_with_hints(obstacles: Obstacles, as_typed: AsTyped) -> list[str]:
+    """Lines that name each obstacle and the way past it. Each thing to type has its own line, to copy whole."""
+    lines = []
+    for sheet, problem in obstacles.unread_sheets:
+        if isinstance(problem, Question):
+            lines.append(f"{sheet}: {_asking(problem)}")
+            lines += [_to_copy(as_typed(problem.answer, value)) for value in problem.choices or problem.examples]
+        else:
+            lines.append(f"{sheet}: {problem}")
+    if obstacles.faulty_rows:
+        lines += obstacles.faulty_rows
+        lines.append(_("Mend these rows, or leave them out with:"))
+        lines.append(_to_copy(as_typed("skip_faulty", True)))
+    if obstacles.unusual_yields:
+        lines += obstacles.unusual_yields
+        lines.append(_("If these yields are right, say so with:"))
+        lines.append(_to_copy(as_typed("accept_yields", True)))
+    return lines
+
+
+def hint_to_overwrite(as_typed: AsTyped) -> str:
+    """The note that follows an import which kept corrections."""
+    advice = _("To replace what was corrected in the app, import again with:")
+    return "\n".join([advice, _to_copy(as_typed("overwrite", True))])
+
+
+def as_keyword(name: str, value: AnswerValue | Literal[True]) -> str:
+    """The keyword argument that a script gives, such as `date_order="dmy"`."""
+    if value is True:
+        return f"{name}=True"
+    return f"{name}={json.dumps(value, ensure_ascii=False)}"
+
+
+def _asking(question: Question) -> str:
+    if question.choices:
+        return _("{question} Settle it with one of these:", question=question.text)
+    return _("{question} Settle it in this way, with what is true of your file:", question=question.text)
+
+
+def _to_copy(typed: str) -> str:
+    return f"    {typed}"

@@ -1,0 +1,88 @@
+"""One row for each key, out of all the files of an import. Where files disagree, the newest wins."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET, Fault, faults_in
+from cropyield_desktop.records.tables import HARVEST, PICKING, STARTS, Table
+from cropyield_desktop.runtime.messages import _
+
+OCCURRENCE = " occurrence"
+"""The column that tells rows with one key apart, counting from 0. The space keeps it from being a user's."""
+ONCE_IN_A_CYCLE = (*STARTS, HARVEST)
+# Two loads can be weighed on one day, and one buyer can order twice for a week.
+_TABLES_WITH_REPEATS = ("operations", "contracts")
+
+
+@dataclass(frozen=True, eq=False)
+class DistinctRows:
+    """The rows that the files bring to one table."""
+
+    rows: pd.DataFrame
+    """With the table's columns, `ORIGIN` and `OCCURRENCE`."""
+    faults: list[Fault] = field(default_factory=list)
+    """Where one sheet contradicts itself."""
+    overruled_count: int = 0
+    """On how many of the rows the files disagree."""
+
+
+def distinct_rows(rows: pd.DataFrame, table: Table) -> DistinctRows:
+    """Join the rows that share a key. They come oldest file first, and each cell takes the last value that it has."""
+    if table.name == "operations":
+        rows = _only_last_harvest_ends_cycle(rows)
+        rows = _newest_sowing_and_harvest(rows)
+    rows = rows.assign(**{OCCURRENCE: occurrences(rows, table, within=_sheet_numbers(rows))})
+    key = [*table.key, OCCURRENCE]
+    is_repeated = rows.duplicated(key, keep=False)
+    if not is_repeated.any():
+        return DistinctRows(rows)
+
+    repeated = rows[is_repeated]
+    value_columns = [name for name in repeated if name not in (*key, ORIGIN)]
+    by_key = repeated.groupby(key, dropna=False, sort=False)
+    disagree = (by_key[value_columns].nunique() > 1).any(axis="columns")
+    return DistinctRows(
+        rows=pd.concat([rows[~is_repeated], by_key.last().reset_index()], ignore_index=True),
+        faults=_contradictions_within_sheet(repeated, table, value_columns),
+        overruled_count=int(disagree.sum()),
+    )
+
+
+def occurrences(rows: pd.DataFrame, table: Table, within: pd.Series | None = None) -> pd.Series | int:
+    """The `OCCURRENCE` of each row, counted apart for each value of `within`. Only rows with a weight can repeat."""
+    if table.name not in _TABLES_WITH_REPEATS:
+        return 0
+    groups = list(table.key) if within is None else [within, *table.key]
+    weighed = rows[rows["quantity_kg"].notna()]
+    return weighed.groupby(groups, dropna=False).cumcount().reindex(rows.index, fill_value=0)
+
+
+def _sheet_numbers(rows: pd.DataFrame) -> pd.Series:
+    return rows[ORIGIN] // ROWS_PER_SHEET
+
+
+def _contradictions_within_sheet(repeated: pd.DataFrame, table: Table, value_columns: list[str]) -> list[Fault]:
+    by_sheet_and_key = repeated.groupby([_sheet_numbers(repeated), *table.key, OCCURRENCE], dropna=False)
+    contradicts = by_sheet_and_key[value_columns].transform("nunique") > 1
+    required_key = [name for name in table.key if table[name].required]
+    reason = _("differs from another row of this file for the same {key}", key=", ".join(required_key))
+    return [fault for name in value_columns for fault in faults_in(repeated[contradicts[name]], name, reason)]
+
+
+def _only_last_harvest_ends_cycle(operations: pd.DataFrame) -> pd.DataFrame:
+    """In each sheet, a cycle's earlier harvests become pickings."""
+    last_date = operations.groupby([_sheet_numbers(operations), "cycle", "operation"])["date"].transform("max")
+    is_earlier_harvest = (operations["operation"] == HARVEST) & (operations["date"] < last_date)
+    return operations.assign(operation=operations["operation"].mask(is_earlier_harvest, PICKING))
+
+
+def _newest_sowing_and_harvest(operations: pd.DataFrame) -> pd.DataFrame:
+    """The newest sheet decides when a cycle began and ended, so older sheets' other dates are dropped."""
+    sheets = _sheet_numbers(operations)
+    cycle_and_operation = [operations["cycle"], operations["operation"]]
+    in_newest_sheet = sheets == sheets.groupby(cycle_and_operation).transform("max")
+    newest_date = operations["date"].where(in_newest_sheet).groupby(cycle_and_operation).transform("min")
+    # An older row of the same date stays, because it may have the weight that the newest lacks.
+    agrees = in_newest_sheet | (operations["date"] == newest_date)
+    return operations[agrees | ~operations["operation"].isin(ONCE_IN_A_CYCLE)]

@@ -1,0 +1,31 @@
+"""What a ledger and a diary both come to: cycles that may have no name yet, and their operations."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from cropyield_desktop.records.faults import Fault, faults_in
+from cropyield_desktop.records.tables import PLANNED_SOWING, STARTS
+from cropyield_desktop.runtime.messages import _
+
+CYCLE_NUMBER = " cycle number"
+"""The column that ties an operation to its cycle until that has a name. The space keeps it from being a user's."""
+OPENING_OPERATIONS = (*STARTS, PLANNED_SOWING)
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """The cycles and operations of one sheet."""
+
+    cycles: pd.DataFrame
+    """Indexed by cycle number, with `ORIGIN` and the columns of `cycles` in `TABLES`."""
+    operations: pd.DataFrame
+    """With `CYCLE_NUMBER`, `ORIGIN`, `operation`, `date` and `quantity_kg`."""
+    faults: list[Fault]
+
+
+def rows_that_have(rows: pd.DataFrame, columns: list[str], faults: list[Fault]) -> pd.DataFrame:
+    """The rows with a value in each of these columns. Each empty cell adds to `faults`."""
+    for name in columns:
+        faults += faults_in(rows[rows[name].isna()], name, _("must not be empty"))
+    return rows.dropna(subset=columns)
