@@ -42,7 +42,8 @@ def unit_question(text: str, position: int, name: str, units: Sequence[str]) -> 
 def missing_column_question(text: str, header: Header, meaning: str) -> Question:
     """A question about a column that was not found. Its example gives that meaning to the first column with none."""
     unknown = [position for position, each in enumerate(header.meanings, 1) if each in (None, AS_ATTRIBUTE)]
-    position = unknown[0] if unknown else 1
+    # Failing that, a column yet to be added, so that the example never overrules one that was understood.
+    position = unknown[0] if unknown else len(header.meanings) + 1
     return Question(text, "columns", examples=[{str(position): meaning}])
 
 
