@@ -10,6 +10,7 @@ import click
 from cropyield_desktop.cli import backups, forecasts, importing, plugins, records, regional, study
 from cropyield_desktop.cli.common import OPTIONAL_WORKSPACE
 from cropyield_desktop.runtime.messages import Refusal, _, choose_language
+from cropyield_desktop.runtime.streams import ensure_streams
 from cropyield_desktop.runtime.user_folder import SAFE_MODE_VARIABLE, gpu_folder, preferred_language
 
 
@@ -45,6 +46,7 @@ for module in (records, importing, forecasts, study, regional, plugins, backups)
 
 
 def main() -> None:
+    ensure_streams()
     # Windows would otherwise write tables and notes in the local code page.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

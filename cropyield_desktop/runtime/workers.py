@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _, choose_language, language
+from cropyield_desktop.runtime.streams import ensure_streams
 
 T = TypeVar("T")
 MAX_WORKERS = 6
@@ -32,6 +33,8 @@ class Workers:
         # Here and not above, to spare the window's start.
         import loky.backend
 
+        # loky flushes this process's streams before it starts another.
+        ensure_streams()
         context = loky.backend.get_context("loky")
         self.count = max(1, min(most, MAX_WORKERS, os.cpu_count() or 1))
         self._reports = context.Queue()
@@ -119,6 +122,8 @@ def _start(reports: Any, language_code: str, parent_id: int) -> None:
     global _reports
     _reports = reports
     choose_language(language_code)
+    # loky next points faulthandler at standard error, and the worker dies if there is none.
+    ensure_streams()
     # Standard output carries the command's table, so what a plugin prints goes with the notes.
     sys.stdout = sys.stderr
     threading.Thread(target=_leave_with_parent, args=(parent_id,), daemon=True).start()

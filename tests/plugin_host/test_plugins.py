@@ -25,7 +25,7 @@ FIT, PREDICT = "        table = samples.table.to_numpy()\n", "        return sam
 
 def plugin_file(folder, name, old="", new=""):
     assert old in TEMPLATE
-    (path := folder / f"{name}.py").write_text(TEMPLATE.replace(old, new, 1).replace("my-model", name))
+    (path := folder / f"{name}.py").write_text(TEMPLATE.replace(old, new, 1).replace("my-model", name), "utf-8")
     return path
 
 
