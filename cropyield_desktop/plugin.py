@@ -23,6 +23,7 @@ from cropyield_desktop.samples.samples import Kind, Samples
 __all__ = ["CONTRACT", "Kind", "Model", "Samples", "Setting", "Training", "hookimpl"]
 
 CONTRACT = 1
+"""The version of this contract. A plugin that was written for another is set aside."""
 hookimpl = pluggy.HookimplMarker("cropyield")
 hookspec = pluggy.HookspecMarker("cropyield")
 
@@ -37,6 +38,7 @@ class Setting:
     high: float | None = None
     choices: Sequence[bool | int | float | str] = ()
     tune: bool = True
+    """False keeps it out of tuning."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +46,13 @@ class Training:
     """The circumstances of one fit."""
 
     seed: int = 0
+    """The same seed must give the same fit."""
     device: str = "cpu"
     """`cuda` only for a model that sets `gpu_from_rows`, and only when a card was found to work."""
     validation: tuple[Samples, np.ndarray] | None = None
     """Later rows and their yields, for drawing a loss curve. Learning from them makes the ranges too narrow."""
     job: Job = UNWATCHED
+    """Where `report` sends its news."""
 
     def report(self, step: int, steps: int, **losses: float) -> None:
         """Call now and then: it moves the progress bar, draws the named losses, and lets Cancel work."""
@@ -58,13 +62,20 @@ class Training:
 
 
 class Model(ABC):
+    """A way to learn yields. Set `name`, and write `fit` and `predict`; the rest is optional.
+
+    The first paragraph of a subclass's docstring is shown to users as its summary.
+    """
+
     name: ClassVar[str]
     """Lower case with hyphens. Users type it, and stored models are filed under it."""
     version: ClassVar[str] = "1"
     """Change it whenever the model's answers change, so that stored copies are trained again."""
     contract: ClassVar[int] = CONTRACT
     kinds: ClassVar[Sequence[Kind]] = ("cycles", "regions")
+    """The kinds of samples that it can learn from."""
     settings: ClassVar[Sequence[Setting]] = ()
+    """What staff may choose. The values in force are in `self.chosen`."""
     gpu_from_rows: ClassVar[int | None] = None
     """The number of training rows from which a GPU is faster. None for a model that never uses one."""
     validates_itself: ClassVar[bool] = False
@@ -73,10 +84,12 @@ class Model(ABC):
     """For each training row, its prediction from earlier rows alone, or NaN."""
 
     def __init__(self, chosen: Mapping[str, Any] | None = None) -> None:
-        self.chosen: dict[str, Any] = {setting.name: setting.default for setting in self.settings} | dict(chosen or {})
+        defaults = {setting.name: setting.default for setting in self.settings}
+        self.chosen: dict[str, Any] = defaults | dict(chosen or {})
 
     @abstractmethod
-    def fit(self, samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> None: ...
+    def fit(self, samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> None:
+        """Learn from the samples, given the yield of each."""
 
     @abstractmethod
     def predict(self, samples: Samples) -> np.ndarray:
@@ -87,6 +100,7 @@ class Model(ABC):
         return None
 
     def load(self, state: Mapping[str, np.ndarray]) -> None:
+        """Take back what `save` gave, in place of a fit."""
         raise NotImplementedError("A model that implements save must implement load.")
 
     @classmethod

@@ -1,219 +1,146 @@
-"""The plugins that are installed. Listing them runs none of their code in this process."""
+"""The built-in models and the added plugins. Listing added plugins runs none of their code in this process."""
 
-import hashlib
 import importlib
-import json
-import os
 import pkgutil
-import re
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeVar
 
 import pandas as pd
 
-from cropyield_desktop.plugin import CONTRACT, Setting
-from cropyield_desktop.plugin_host.loading import ModelInfo, describe, hooks_of, registered_by
+from cropyield_desktop.plugin_host.examining import Findings, examine, save_findings, saved_findings
+from cropyield_desktop.plugin_host.isolation import LOAD_LIMIT_S, PluginFailed, in_fresh_worker
+from cropyield_desktop.plugin_host.loading import ModelInfo, describe_models, hooks_of
+from cropyield_desktop.plugin_host.sources import PluginCode, installed_code
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
-from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.runtime.user_folder import SAFE_MODE_VARIABLE, read_preferences, user_folder
-from cropyield_desktop.runtime.workers import Workers
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.runtime.user_folder import in_safe_mode, read_preferences, save_preference
 
-T = TypeVar("T")
-LOAD_LIMIT_S = 45.0
 _BUILT_IN_PACKAGE = "cropyield_plugins"
-
-
-class PluginFailed(Refusal):
-    pass
 
 
 @dataclass(frozen=True)
 class Plugin:
+    """An added plugin, with what it offers and whether it can be used."""
+
     name: str
     source: str
+    """The module that has its hooks: the path of a file, or for a pip package, the module's name."""
     models: tuple[ModelInfo, ...] = ()
     reads_weather: bool = False
     problem: str = ""
+    """Why it is set aside, if it is."""
     disabled: bool = False
 
     @property
     def usable(self) -> bool:
+        """Whether it is neither set aside nor disabled."""
         return not self.problem and not self.disabled
 
     @property
     def state(self) -> str:
-        return (
-            _("disabled")
-            if self.disabled
-            else _("set aside: {cause}", cause=self.problem)
-            if self.problem
-            else _("ready")
-        )
+        """In the user's words: ready, disabled, or set aside and why."""
+        if self.disabled:
+            return _("disabled")
+        if self.problem:
+            return _("set aside: {cause}", cause=self.problem)
+        return _("ready")
 
 
 @cache
 def built_in_models() -> dict[str, ModelInfo]:
+    """The models that come with the product, by name."""
     modules = pkgutil.iter_modules(importlib.import_module(_BUILT_IN_PACKAGE).__path__)
-    sources = [f"{_BUILT_IN_PACKAGE}.{each.name}" for each in modules if not each.name.startswith("_")]
-    return {info.name: info for source in sources for info in describe(source)}
+    sources = [f"{_BUILT_IN_PACKAGE}.{module.name}" for module in modules if not module.name.startswith("_")]
+    return {model.name: model for source in sources for model in describe_models(source)}
 
 
 def added_plugins(*, look: bool = False, job: Job = UNWATCHED) -> list[Plugin]:
-    """From what was noted of each. `look` loads, in a worker, those that are new or have changed since."""
-    if os.environ.get(SAFE_MODE_VARIABLE):
+    """Every added plugin, usable or not. There are none in safe mode.
+
+    With `look`, one that is new or has changed is examined, which takes a process and some seconds. Without, it is
+    listed with no models.
+    """
+    if in_safe_mode():
         return []
-    plugins, taken = [], set(built_in_models())
-    for name, source, fingerprint in (*_folder_plugins(), *_pip_plugins()):
-        found = Plugin(name, source, disabled=bool(read_preferences().get(f"disabled {name}")))
-        note = user_folder("plugin notes") / f"{fingerprint}.json"
-        if look and not found.disabled and not note.exists():
-            note.write_text(json.dumps(asdict(examine(found, job))), "utf-8")
-        with suppress(OSError, ValueError):
-            found = _from_note(found, json.loads(note.read_bytes()), fingerprint)
-        if clashes := [model.name for model in found.models if model.name in taken]:
-            found = replace(found, problem=_("the model name {name} is already in use", name=clashes[0]))
-        taken |= {model.name for model in found.models if found.usable}
-        plugins.append(found)
+    plugins = []
+    names_in_use = set(built_in_models())
+    for code in installed_code():
+        plugin = _plugin_from(code, look, job)
+        clash = name_clash(plugin.models, names_in_use)
+        if clash:
+            plugin = replace(plugin, problem=clash)
+        if plugin.usable:
+            names_in_use.update(model.name for model in plugin.models)
+        plugins.append(plugin)
     return plugins
 
 
-def forget_notes() -> None:
-    """So that every plugin is loaded afresh, as after a missing library was installed."""
-    for note in user_folder("plugin notes").glob("*.json"):
-        note.unlink(missing_ok=True)
+def name_clash(models: Iterable[ModelInfo], names_in_use: Container[str]) -> str:
+    """The problem to state if one of the models has a name that is in use. Empty if none has."""
+    for model in models:
+        if model.name in names_in_use:
+            return _("the model name {name} is already in use", name=model.name)
+    return ""
 
 
-def examine(found: Plugin, job: Job) -> Plugin:
-    try:
-        models, reads_weather = in_worker(partial(_load, found.source), LOAD_LIMIT_S, job)
-    except PluginFailed as failure:
-        return replace(found, problem=str(failure))
-    return replace(found, models=tuple(models), reads_weather=reads_weather)
-
-
-def in_worker(call: Callable[[Job], T], limit_s: float, job: Job, *, overall: bool = False) -> T:
-    """Run a plugin's code where it can neither hang nor crash the product."""
-    with Workers(1) as workers:
-        try:
-            return workers.run([partial(_guarded, call)], job, limit_s, overall=overall)[0]
-        except ChildProcessError as error:
-            raise PluginFailed(str(error)) from error
-
-
-def entry_file(path: Path) -> Path:
-    """The file to load, of a plugin that is a file or a folder."""
-    if not path.is_dir():
-        return path
-    files = [file for file in path.glob("*.py") if not re.match(r"test_|conftest|setup\.py", file.name)]
-    folders = [
-        each
-        for each in path.iterdir()
-        if each.is_dir() and not each.name.startswith((".", "_", "test")) and any(each.rglob("*.py"))
-    ]
-    named = [file for file in files if file.stem in ("__init__", path.name.replace("-", "_"))]
-    hooked = [file for file in sorted(files) if b"hookimpl" in file.read_bytes()]
-    if candidates := [file for file in named if file in hooked] or hooked or named or files[:1]:
-        return candidates[0]
-    return entry_file(folders[0]) if len(folders) == 1 else path / "__init__.py"
+def save_disabled(plugin_name: str, disabled: bool) -> None:
+    """Remember, for this user, whether the plugin is disabled."""
+    save_preference(f"disabled {plugin_name}", "yes" if disabled else "")
 
 
 def read_weather(paths: list[Path], job: Job) -> dict[Path, pd.DataFrame]:
-    """Those of the files that some plugin reads as weather."""
-    found: dict[Path, pd.DataFrame] = {}
-    for each in added_plugins(look=True, job=job):
-        if each.usable and each.reads_weather:
-            try:
-                found = in_worker(partial(_read_weather, each.source, paths), LOAD_LIMIT_S, job) | found
-            except PluginFailed as failure:
-                job.on_note(_("The plugin {name} was set aside: {cause}", name=each.name, cause=failure))
-    return found
+    """For each of the files that some plugin reads, its table, which should have the columns of weather.csv.
+
+    Where two plugins read a file, the first has it. One that fails is passed over with a note.
+    """
+    tables: dict[Path, pd.DataFrame] = {}
+    for plugin in added_plugins(look=True, job=job):
+        if not (plugin.usable and plugin.reads_weather):
+            continue
+        try:
+            read = in_fresh_worker(partial(_read_weather_here, plugin.source, paths), job, silence_limit_s=LOAD_LIMIT_S)
+        except PluginFailed as failure:
+            job.on_note(_("The plugin {name} was set aside: {cause}", name=plugin.name, cause=failure))
+        else:
+            tables = read | tables
+    return tables
 
 
-def _folder_plugins() -> list[tuple[str, str, str]]:
-    found = []
-    for path in sorted(user_folder("plugins").iterdir()):
-        if not path.name.startswith((".", "_")) and (path.is_dir() or path.suffix == ".py"):
-            files = sorted(path.rglob("*.py")) if path.is_dir() else [path]
-            fingerprint = hashlib.sha256(b"".join([path.name.encode(), *(file.read_bytes() for file in files)]))
-            found.append((path.name.removesuffix(".py"), str(entry_file(path)), fingerprint.hexdigest()[:16]))
-    return found
+def _is_disabled(plugin_name: str) -> bool:
+    return bool(read_preferences().get(f"disabled {plugin_name}"))
 
 
-@cache
-def _pip_plugins() -> list[tuple[str, str, str]]:
-    return [
-        (
-            each.name,
-            each.module,
-            hashlib.sha256(f"{each.value} {each.dist and each.dist.version}".encode()).hexdigest()[:16],
-        )
-        for each in metadata.entry_points(group="cropyield")
-    ]
+def _plugin_from(code: PluginCode, look: bool, job: Job) -> Plugin:
+    disabled = _is_disabled(code.name)
+    findings = saved_findings(code.fingerprint)
+    if findings is None and look and not disabled:
+        save_findings(code.fingerprint, examine(code.source, job))
+        # Read back, so that a model is described in the same terms, lists for tuples, now as later.
+        findings = saved_findings(code.fingerprint)
+    findings = findings or Findings()
+    # With the fingerprint in its version, a changed plugin never gets the stored weights of the old one.
+    models = tuple(
+        replace(model, version=f"{model.version}+{code.fingerprint}", source=code.source, added=True)
+        for model in findings.models
+    )
+    return Plugin(
+        name=code.name,
+        source=code.source,
+        models=models,
+        reads_weather=findings.reads_weather,
+        problem=findings.problem,
+        disabled=disabled,
+    )
 
 
-def _from_note(found: Plugin, note: dict[str, Any], fingerprint: str) -> Plugin:
-    # With the fingerprint in its version, a changed plugin never gets the weights of the old one.
-    models = [
-        ModelInfo(
-            **each
-            | {
-                "version": f"{each['version']}+{fingerprint}",
-                "kinds": tuple(each["kinds"]),
-                "settings": tuple(Setting(**one) for one in each["settings"]),
-                "source": found.source,
-                "added": True,
-            }
-        )
-        for each in note["models"]
-    ]
-    return replace(found, models=tuple(models), reads_weather=note["reads_weather"], problem=note["problem"])
-
-
-def _guarded(call: Callable[[Job], T], job: Job) -> T:
-    try:
-        return call(job)
-    except Refusal as refusal:
-        raise PluginFailed(str(refusal)) from None
-    except ModuleNotFoundError as error:
-        raise PluginFailed(_("it needs the library {name}, which is not installed", name=error.name)) from None
-    except (Exception, SystemExit) as error:
-        raise PluginFailed(f"{error} ({type(error).__name__})") from None
-
-
-def _load(source: str, _job: Job) -> tuple[list[ModelInfo], bool]:
-    models, reads_weather = registered_by(source), bool(hooks_of(source).read_weather.get_hookimpls())
-    if not models and not reads_weather:
-        raise Refusal(_("it registers no model and reads no weather"))
-    for model in models:
-        if model.contract != CONTRACT:
-            raise Refusal(
-                _(
-                    "it was written for contract {theirs}, and this version has contract {ours}",
-                    theirs=model.contract,
-                    ours=CONTRACT,
-                )
-            )
-        if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", model.name):
-            raise Refusal(
-                _("the model name {name} must be lower-case letters and digits, with hyphens", name=model.name)
-            )
-        if not model.kinds or not set(model.kinds) <= {"cycles", "regions"}:
-            raise Refusal(_("its kinds must be cycles, regions or both"))
-    infos = describe(source)
-    # What is noted of a plugin must be plain data. This raises where it is not.
-    json.dumps([asdict(info) for info in infos])
-    return infos, reads_weather
-
-
-def _read_weather(source: str, paths: list[Path], job: Job) -> dict[Path, pd.DataFrame]:
+def _read_weather_here(source: str, paths: list[Path], job: Job) -> dict[Path, pd.DataFrame]:
     tables = {}
     for path in paths:
+        # So that the limit is on each file, not on them all.
         job.report(0)
-        if (table := hooks_of(source).read_weather(path=path)) is not None:
+        table = hooks_of(source).read_weather(path=path)
+        if table is not None:
             tables[path] = pd.DataFrame(table)
     return tables

@@ -1,4 +1,4 @@
-"""Fitting models and asking them for yields, on whichever device or process suits the work."""
+"""Fitting a model in the present process, and asking a fitted one for yields. Whatever it answers is checked."""
 
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,18 +10,21 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cropyield_desktop.plugin import Model, Samples, Training
+from cropyield_desktop.plugin_host.isolation import SILENCE_LIMIT_S, describe_error
 from cropyield_desktop.plugin_host.loading import ModelInfo
+from cropyield_desktop.plugin_host.sources import fingerprint_of
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
-from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.runtime.messages import Refusal, _, ngettext
 from cropyield_desktop.runtime.workers import resident_worker
 from cropyield_desktop.samples.encoding import Encoding
 from cropyield_desktop.samples.samples import Examples
 
 T = TypeVar("T")
-# How long an added plugin may go without reporting before it counts as hung.
-SILENCE_LIMIT_S = 300.0
-_KEPT_IN_WORKER = 8
-_in_worker: dict[str, "FittedModel"] = {}
+
+# A judgement: a model for each crop of a usual cooperative, and some to spare.
+_MOST_KEPT_IN_WORKER = 8
+_kept_in_worker: dict[str, "FittedModel"] = {}
+"""In the resident worker, the fitted models that it was asked about, oldest first."""
 
 
 class ModelFailed(Refusal):
@@ -30,45 +33,61 @@ class ModelFailed(Refusal):
 
 @dataclass(frozen=True)
 class Recipe:
+    """A model with its settings and seed: all that decides a fit, apart from the examples."""
+
     model: ModelInfo
     chosen: Mapping[str, Any] = field(default_factory=dict)
+    """Values for some of the model's settings. Names that it does not declare are ignored."""
     seed: int = 0
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The value of each of the model's settings: the chosen one, or else the default."""
         return {setting.name: self.chosen.get(setting.name, setting.default) for setting in self.model.settings}
 
 
 @dataclass(frozen=True, eq=False)
 class FitTask:
+    """One fit that is to be done."""
+
     recipe: Recipe
     rows: Examples
+    """The examples to learn from."""
     held_out: Examples | None = None
-    """Rows to predict once fitted."""
-    drawn: bool = False
-    """Whether to follow the loss on the held-out rows, and send the curves to the job."""
+    """Examples to predict once fitted."""
+    reports_losses: bool = False
+    """Whether to follow the loss, on the held-out examples too, and send it to the job for drawing."""
     may_fail: bool = False
-    """Whether a failure gives NaN for the held-out rows instead of an error, as suits a trial of settings."""
+    """Whether a failure gives NaN for the held-out examples instead of an error, as suits a trial of settings."""
 
 
 @dataclass(eq=False)
 class FittedModel:
+    """A model that has learnt, as plain data that can be stored or sent to another process."""
+
     recipe: Recipe
     encoding: Encoding
+    """The columns that it learnt from, to which all later samples are fitted."""
     state: dict[str, np.ndarray] | None
-    rows: Examples | None = None
-    """The training rows of a model that cannot save, from which it is fitted again."""
+    """What its `save` gave."""
+    refit_on: Examples | None = None
+    """The training examples of a model that cannot save, on which it is fitted again."""
     predicted_kg_ha: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    """For the task's held-out rows, or for the training rows if the model validates itself and there were none."""
+    """For the task's held-out examples. With none, a model that validates itself gives its `validated_kg_ha`."""
     losses: list[dict[str, float]] = field(default_factory=list)
+    """For each report during the fit, its `step` and the losses under the model's own names."""
     device: str = "cpu"
     _model: Model | None = None
+    """The live object, once there is one in this process."""
     _identity: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """The same in each copy that is sent to another process."""
 
     def predict(self, samples: Samples, job: Job = UNWATCHED) -> np.ndarray:
+        """A finite yield in kg/ha, at least 0, for each sample. Raises `ModelFailed`."""
         return self._ask(_checked_prediction, samples, job)
 
     def attention(self, samples: Samples, job: Job = UNWATCHED) -> np.ndarray | None:
+        """The network's attention, as sample × step × channel. None for a model that has none."""
         return self._ask(_attention, samples, job)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -76,94 +95,134 @@ class FittedModel:
         return self.__dict__ | {"_model": None}
 
     def _ask(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
+        """A built-in model answers in this process, and an added one in the resident worker."""
         job.check()
-        if not self.recipe.model.added:
-            return self._answer(question, samples, job)
-        with blaming_lost_worker(self.recipe.model), resident_worker(job) as worker:
-            return worker.run(
-                [partial(self._answer_in_worker, question, samples)],
-                replace(job, on_progress=UNWATCHED.on_progress, on_losses=UNWATCHED.on_losses),
-                SILENCE_LIMIT_S,
-            )[0]
+        model = self.recipe.model
+        if not model.added:
+            return self._answer_here(question, samples, job)
+        # The worker is replaced when the plugin is edited, so that forecasts use the same code as training does.
+        code = (model.source, fingerprint_of(model.source))
+        # A refit in there is no part of the caller's progress or curves.
+        quiet_job = replace(job, on_progress=UNWATCHED.on_progress, on_losses=UNWATCHED.on_losses)
+        with blaming_lost_worker(model), resident_worker(code, job) as worker:
+            call = partial(self._answer_in_worker, question, samples)
+            (answer,) = worker.run([call], quiet_job, silence_limit_s=SILENCE_LIMIT_S)
+        return answer
 
     def _answer_in_worker(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
+        while len(_kept_in_worker) > _MOST_KEPT_IN_WORKER:
+            oldest = next(iter(_kept_in_worker))
+            del _kept_in_worker[oldest]
         # The first copy to arrive stays, so that the model is loaded or refitted only once.
-        while len(_in_worker) > _KEPT_IN_WORKER:
-            del _in_worker[next(iter(_in_worker))]
-        return _in_worker.setdefault(self._identity, self)._answer(question, samples, job)
+        first_copy = _kept_in_worker.setdefault(self._identity, self)
+        return first_copy._answer_here(question, samples, job)
 
-    def _answer(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
+    def _answer_here(self, question: Callable[[Model, Samples], T], samples: Samples, job: Job) -> T:
         with _blaming(self.recipe.model):
-            return question(self._loaded(job), self.encoding.apply(samples))
+            if self._model is None:
+                self._model = self._restored(job)
+            return question(self._model, self.encoding.apply(samples))
 
-    def _loaded(self, job: Job) -> Model:
-        if self._model is None:
-            model = self.recipe.model.model_class()(self.recipe.settings)
-            if self.state is not None:
-                model.load(self.state)
-            elif self.rows is not None:
-                model.fit(self.encoding.apply(self.rows[0]), self.rows[1], Training(self.recipe.seed, job=job))
-            self._model = model
-        return self._model
+    def _restored(self, job: Job) -> Model:
+        model_class = self.recipe.model.model_class()
+        model = model_class(self.recipe.settings)
+        if self.state is not None:
+            model.load(self.state)
+        elif self.refit_on is not None:
+            samples = self.encoding.apply(self.refit_on.samples)
+            model.fit(samples, self.refit_on.yield_kg_ha, Training(seed=self.recipe.seed, job=job))
+        return model
 
 
 def fit_here(tasks: Sequence[FitTask], device: str, job: Job) -> list[FittedModel]:
-    """Tasks that differ only in their seed, on this thread."""
-    first, losses = tasks[0], []
+    """A fitted model for each of the tasks, which may differ only in their seed. They are fitted on this thread."""
+    task = tasks[0]
+    losses: list[dict[str, float]] = []
 
     def on_losses(step: int, values: dict[str, float]) -> None:
-        if first.drawn:
-            losses.append({"step": step, **{name: float(value) for name, value in values.items()}})
+        if task.reports_losses:
+            losses.append({"step": step} | {name: float(value) for name, value in values.items()})
             job.on_losses(step, values)
 
-    encoding = Encoding.learn(first.rows[0])
-    samples, yield_kg_ha = encoding.apply(first.rows[0]), first.rows[1].copy()
-    held_out = first.held_out and (encoding.apply(first.held_out[0]), first.held_out[1])
+    encoding = Encoding.learn(task.rows.samples)
+    # The yields are copied, in case a plugin changes them in place.
+    examples = Examples(encoding.apply(task.rows.samples), task.rows.yield_kg_ha.copy())
+    held_out = None
+    if task.held_out is not None:
+        held_out = Examples(encoding.apply(task.held_out.samples), task.held_out.yield_kg_ha)
     training = Training(
-        device=device, validation=held_out if first.drawn else None, job=replace(job, on_losses=on_losses)
+        device=device, validation=held_out if task.reports_losses else None, job=replace(job, on_losses=on_losses)
     )
-    results = []
-    with _blaming(first.recipe.model):
-        model_class = first.recipe.model.model_class()
-        models = [model_class(task.recipe.settings) for task in tasks]
-        model_class.fit_many(
-            [
-                (model, samples, yield_kg_ha, replace(training, seed=task.recipe.seed))
-                for model, task in zip(models, tasks, strict=True)
-            ]
-        )
-        for model, task in zip(models, tasks, strict=True):
+
+    fitted = []
+    with _blaming(task.recipe.model):
+        recipes = [each.recipe for each in tasks]
+        for recipe, model in zip(recipes, _fit_each_seed(recipes, examples, training), strict=True):
             state = _checked_state(model)
-            fitted = FittedModel(
-                task.recipe,
-                encoding,
-                state,
-                task.rows if state is None else None,
-                losses=losses,
-                device=device,
-                _model=model,
+            fitted.append(
+                FittedModel(
+                    recipe=recipe,
+                    encoding=encoding,
+                    state=state,
+                    refit_on=task.rows if state is None else None,
+                    predicted_kg_ha=_out_of_sample_kg_ha(model, held_out),
+                    losses=losses,
+                    device=device,
+                    _model=model,
+                )
             )
-            if held_out:
-                fitted.predicted_kg_ha = _checked_prediction(model, held_out[0])
-            elif model.validates_itself:
-                fitted.predicted_kg_ha = np.maximum(model.validated_kg_ha, 0)
-            results.append(fitted)
-    return results
+    return fitted
+
+
+@contextmanager
+def blaming_lost_worker(model: ModelInfo) -> Iterator[None]:
+    """Turns a worker that died or hung within the block into a `ModelFailed` that names this model."""
+    try:
+        yield
+    except ChildProcessError as error:
+        raise _failure(model, str(error)) from error
+
+
+def _fit_each_seed(recipes: Sequence[Recipe], examples: Examples, training: Training) -> list[Model]:
+    model_class = recipes[0].model.model_class()
+    models = [model_class(recipe.settings) for recipe in recipes]
+    fits = [
+        (model, examples.samples, examples.yield_kg_ha, replace(training, seed=recipe.seed))
+        for model, recipe in zip(models, recipes, strict=True)
+    ]
+    model_class.fit_many(fits)
+    return models
+
+
+def _out_of_sample_kg_ha(model: Model, held_out: Examples | None) -> np.ndarray:
+    if held_out is not None:
+        return _checked_prediction(model, held_out.samples)
+    if model.validates_itself:
+        return np.maximum(model.validated_kg_ha, 0)
+    return np.zeros(0)
 
 
 def _checked_prediction(model: Model, samples: Samples) -> np.ndarray:
-    predicted = np.asarray(model.predict(samples), float).ravel()
-    if len(predicted) != len(samples):
-        raise ValueError(_("it gave {given} yields for {asked} rows", given=len(predicted), asked=len(samples)))
-    if not np.isfinite(predicted).all():
+    predicted_kg_ha = np.asarray(model.predict(samples), float).ravel()
+    if len(predicted_kg_ha) != len(samples):
+        rows = ngettext("{count} row", "{count} rows", len(samples))
+        raise ValueError(
+            ngettext(
+                "it gave {count} yield for {rows}", "it gave {count} yields for {rows}", len(predicted_kg_ha), rows=rows
+            )
+        )
+    if not np.isfinite(predicted_kg_ha).all():
         raise ValueError(_("it gave a yield that is not a finite number"))
-    return np.maximum(predicted, 0)
+    return np.maximum(predicted_kg_ha, 0)
 
 
 def _checked_state(model: Model) -> dict[str, np.ndarray] | None:
     saved = model.save()
-    state = None if saved is None else {str(name): np.asarray(values) for name, values in saved.items()}
-    if state and any(values.dtype.hasobject for values in state.values()):
+    if saved is None:
+        return None
+    state = {str(name): np.asarray(values) for name, values in saved.items()}
+    # Objects would need pickle, and opening a workspace must run no code.
+    if any(values.dtype.hasobject for values in state.values()):
         raise ValueError(_("its save gave something other than arrays of numbers or text"))
     return state
 
@@ -173,17 +232,12 @@ def _attention(model: Model, samples: Samples) -> np.ndarray | None:
 
 
 @contextmanager
-def blaming_lost_worker(model: ModelInfo) -> Iterator[None]:
-    try:
-        yield
-    except ChildProcessError as error:
-        raise ModelFailed(_("The model {name} failed: {cause}", name=model.name, cause=error)) from error
-
-
-@contextmanager
 def _blaming(model: ModelInfo) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        cause = f"{error} ({type(error).__name__})"
-        raise ModelFailed(_("The model {name} failed: {cause}", name=model.name, cause=cause)) from error
+        raise _failure(model, describe_error(error)) from error
+
+
+def _failure(model: ModelInfo, cause: str) -> ModelFailed:
+    return ModelFailed(_("The model {name} failed: {cause}", name=model.name, cause=cause))

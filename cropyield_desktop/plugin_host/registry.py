@@ -3,43 +3,74 @@
 import pandas as pd
 
 from cropyield_desktop.plugin import Kind
-from cropyield_desktop.plugin_host.discovery import added_plugins, built_in_models
+from cropyield_desktop.plugin_host.discovery import Plugin, added_plugins, built_in_models
 from cropyield_desktop.plugin_host.loading import ModelInfo
+from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _, listed, translated
 
-DEFAULT_MODEL, BASELINE_MODEL = "auto", "average"
+DEFAULT_MODEL = "auto"
+BASELINE_MODEL = "average"
+"""The plain rule, which is shown beside every model and stands in where there are too few yields."""
+# Far more than the built-in models, so that a list of choices is not cut short.
+_MOST_NAMES_LISTED = 30
+
+PLUGIN_TABLE_COLUMNS: Columns = {
+    "model": "The model's name. Empty in the row of a weather reader, or of a plugin that offers nothing.",
+    "plugin": "The added plugin's name, or 'built in' in the user's language.",
+    "serves": "'cycles', 'regions', both with a space between, or 'weather'. Empty for a plugin that offers nothing.",
+    "status": "In the user's language: ready, disabled, or set aside and why.",
+    "note": "The model's summary.",
+}
 
 
 def available_models(kind: Kind, *, look: bool = False) -> dict[str, ModelInfo]:
-    """`look` also takes in plugins that are new or changed, which means starting a process."""
-    added = {model.name: model for each in added_plugins(look=look) if each.usable for model in each.models}
-    return {name: info for name, info in (built_in_models() | added).items() if kind in info.kinds}
+    """The usable models for this kind of samples, by name.
+
+    `look` also takes in plugins that are new or changed, which means starting a process.
+    """
+    added = {model.name: model for plugin in added_plugins(look=look) if plugin.usable for model in plugin.models}
+    return {name: model for name, model in (built_in_models() | added).items() if kind in model.kinds}
 
 
 def find_model(name: str, kind: Kind) -> ModelInfo:
-    if name in built_in_models() and kind in built_in_models()[name].kinds:
-        return built_in_models()[name]
-    if name in (models := available_models(kind, look=True)):
+    """The usable model of that name and kind, or a refusal that lists the choices and the plugins that are unusable."""
+    # Built-in models first, so that using one never waits for a plugin to be examined.
+    built_in = built_in_models().get(name)
+    if built_in and kind in built_in.kinds:
+        return built_in
+    models = available_models(kind, look=True)
+    if name in models:
         return models[name]
-    aside = [f"{each.name}: {each.state}" for each in added_plugins() if not each.usable]
-    raise Refusal(
-        "\n".join(
-            [
-                _("There is no model named {name} for this. Choose from {names}.", name=name, names=listed(models, 30)),
-                *aside,
-            ]
-        )
-    )
+    choices = listed(models, _MOST_NAMES_LISTED)
+    lines = [_("There is no model named {name} for this. Choose from {names}.", name=name, names=choices)]
+    lines += [f"{plugin.name}: {plugin.state}" for plugin in added_plugins() if not plugin.usable]
+    raise Refusal("\n".join(lines))
 
 
 def plugin_table(job: Job) -> pd.DataFrame:
+    """A row for each model, weather reader and plugin that offers nothing, with `PLUGIN_TABLE_COLUMNS`."""
+    rows = [_built_in_row(model) for model in built_in_models().values()]
+    for plugin in added_plugins(look=True, job=job):
+        rows += _added_rows(plugin)
+    return pd.DataFrame(rows, columns=list(PLUGIN_TABLE_COLUMNS))
+
+
+def _built_in_row(model: ModelInfo) -> dict[str, str]:
+    return {
+        "model": model.name,
+        "plugin": _("built in"),
+        "serves": " ".join(model.kinds),
+        "status": _("ready"),
+        "note": translated(model.summary),
+    }
+
+
+def _added_rows(plugin: Plugin) -> list[dict[str, str]]:
+    blank = {"model": "", "plugin": plugin.name, "serves": "", "status": plugin.state, "note": ""}
     rows = [
-        (name, _("built in"), " ".join(info.kinds), _("ready"), translated(info.summary))
-        for name, info in built_in_models().items()
+        blank | {"model": model.name, "serves": " ".join(model.kinds), "note": model.summary} for model in plugin.models
     ]
-    for each in added_plugins(look=True, job=job):
-        rows += [(model.name, each.name, " ".join(model.kinds), each.state, model.summary) for model in each.models]
-        if each.reads_weather or not each.models:
-            rows.append(("", each.name, "weather" * each.reads_weather, each.state, ""))
-    return pd.DataFrame(rows, columns=["model", "plugin", "serves", "status", "note"])
+    if plugin.reads_weather:
+        rows.append(blank | {"serves": "weather"})
+    return rows or [blank]

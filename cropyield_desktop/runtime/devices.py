@@ -1,4 +1,4 @@
-"""Whether a GPU can be used, and whether it is worth it."""
+"""Whether a GPU can be used."""
 
 import ctypes
 import sys
@@ -11,10 +11,8 @@ from cropyield_desktop.runtime.user_folder import gpu_folder
 @cache
 def gpu_problem() -> str | None:
     """Why no GPU can be used, or None if one can."""
-    try:
-        # Importing torch takes seconds, and most offices have no card to find.
-        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
+    # The driver first: importing torch takes seconds, and most offices have no card to find.
+    if not _has_nvidia_driver():
         return _("No NVIDIA card with a working driver was found.")
     import torch
 
@@ -23,20 +21,31 @@ def gpu_problem() -> str | None:
     if not torch.cuda.is_available():
         return _("No NVIDIA card with a working driver was found.")
     try:
-        # is_available() is also true of cards that this build has no code for.
-        (torch.ones(8, 8, device="cuda") @ torch.ones(8, 8, device="cuda")).sum().item()
+        # is_available() is also true of cards that this build has no code for, so try a small product.
+        matrix = torch.ones(8, 8, device="cuda")
+        (matrix @ matrix).sum().item()
     except RuntimeError as error:
         return _("The card cannot be used: {cause}", cause=str(error).splitlines()[0])
     return None
 
 
 def device_summary() -> str:
-    added = _("GPU support was added from a file.") if gpu_folder() else ""
-    if problem := gpu_problem():
-        return f"{_('Training on the CPU. {cause}', cause=problem)} {added}".strip()
-    import torch
+    """A sentence or two for the user: where models train, and if not on a GPU, why."""
+    problem = gpu_problem()
+    if problem is None:
+        import torch
 
-    return _(
-        "The networks train on {card}, and the other models on the CPU where that is faster.",
-        card=torch.cuda.get_device_name(),
-    )
+        card = torch.cuda.get_device_name()
+        return _("The networks train on {card}, and the other models on the CPU where that is faster.", card=card)
+    sentences = [_("Training on the CPU. {cause}", cause=problem)]
+    if gpu_folder():
+        sentences.append(_("GPU support was added from a file."))
+    return " ".join(sentences)
+
+
+def _has_nvidia_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True

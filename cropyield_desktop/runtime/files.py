@@ -10,7 +10,7 @@ from cropyield_desktop.runtime.messages import Refusal, _
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the file's place once it is whole, so that a failure leaves the earlier file."""
+    """The path of a draft to write, which takes the file's place when the block ends well. Refuses on a disk error."""
     draft = path.with_name(f".{os.getpid()}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

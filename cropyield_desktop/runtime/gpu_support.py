@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -20,83 +21,107 @@ from cropyield_desktop.runtime.user_folder import (
     user_folder,
 )
 
+# A judgement: a CUDA build unpacks to some gigabytes, and this is well above that.
 _MAX_UNPACKED_MB = 12_000
-_PROBE_LIMIT_S = 180
-_PROBE = """
+# Short, because torch's own paths are long and Windows limits the whole.
+_FOLDER_NAME_DIGITS = 8
+# Of the progress bar, roughly: where unpacking ends, and where the bar waits during the trial.
+_UNPACKED_FRACTION = 0.9
+_TRIAL_FRACTION = 0.95
+# A judgement: the first import of a CUDA build reads gigabytes, perhaps past a virus scanner.
+_TRIAL_LIMIT_S = 180
+_CANCEL_POLL_S = 0.5
+# Trains a step with the torch in the given folder, and prints the name of the card if there is one.
+_TRIAL_SCRIPT = """
 import sys
 sys.path.insert(0, sys.argv[1])
 import torch
 assert torch.__file__.startswith(sys.argv[1]), "the wheel holds no torch"
-for device in ["cpu"] + ["cuda"] * torch.cuda.is_available():
-    torch.nn.LSTM(2, 2).to(device)(torch.ones(3, 1, 2, device=device))[0].sum().backward()
-print(torch.cuda.get_device_name() if torch.cuda.is_available() else "")
+has_card = torch.cuda.is_available()
+for device in ["cpu", "cuda"] if has_card else ["cpu"]:
+    outputs, _state = torch.nn.LSTM(2, 2).to(device)(torch.ones(3, 1, 2, device=device))
+    outputs.sum().backward()
+print(torch.cuda.get_device_name() if has_card else "")
 """
 
 
 def wanted_wheel() -> str:
     """The name of the official file, with * for its CUDA version."""
-    python = "cp{}{}".format(*sys.version_info)
-    system = "win_amd64" if sys.platform == "win32" else f"*linux*_{platform.machine()}"
-    return f"torch-{TORCH_VERSION}+cu*-{python}-{python}-{system}.whl"
+    return f"torch-{TORCH_VERSION}+cu*-{_wheel_tags()}.whl"
 
 
 def add_gpu_support(wheel: Path, job: Job) -> str:
-    """Returns the name of the card that it can use, or nothing. Unless the wheel works, what was there stays."""
-    pattern = (
-        re.escape(wanted_wheel()).replace(r"\+cu\*", r"((\+|%2B)\w+)?").replace(r"\*", ".*").removesuffix(r"\.whl")
-    )
-    if not re.fullmatch(pattern + r"( \(\d+\))?\.whl", wheel.name):
+    """Returns the name of the card that it can use, or an empty text. Unless the wheel works, what was there stays."""
+    if not _name_fits(wheel.name):
         raise Refusal(
             _("{name} does not fit this installation. It needs {wanted}", name=wheel.name, wanted=wanted_wheel())
         )
-    folder = user_folder("gpu") / uuid.uuid4().hex[:8]
+    folder = user_folder("gpu") / uuid.uuid4().hex[:_FOLDER_NAME_DIGITS]
     try:
-        unpack(wheel, folder, _MAX_UNPACKED_MB, job.part(0, 0.9))
-        card = _probe(folder, job)
+        unpack(wheel, folder, _MAX_UNPACKED_MB, job.part(0, _UNPACKED_FRACTION))
+        card = _try_out(folder, job)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    _use(folder.name)
+    save_preference(GPU_PREFERENCE, folder.name)
+    _delete_unused_folders()
     return card
 
 
 def remove_gpu_support() -> None:
-    _use("")
+    """Go back to the torch that came with the product, from the next start."""
+    save_preference(GPU_PREFERENCE, "")
+    _delete_unused_folders()
 
 
-def _use(name: str) -> None:
-    save_preference(GPU_PREFERENCE, name)
-    for old in user_folder("gpu").iterdir():
+def _wheel_tags() -> str:
+    """The Python and the system that a wheel must be for, with * where any text will do."""
+    python = f"cp{sys.version_info.major}{sys.version_info.minor}"
+    system = "win_amd64" if sys.platform == "win32" else f"*linux*_{platform.machine()}"
+    return f"{python}-{python}-{system}"
+
+
+def _name_fits(file_name: str) -> bool:
+    # Any build will do, or none: PyPI's names have none. A browser may have saved the plus sign as %2B.
+    build = r"((\+|%2B)\w+)?"
+    tags = re.escape(_wheel_tags()).replace(r"\*", ".*")
+    second_download = r"( \(\d+\))?"
+    return bool(re.fullmatch(rf"torch-{re.escape(TORCH_VERSION)}{build}-{tags}{second_download}\.whl", file_name))
+
+
+def _delete_unused_folders() -> None:
+    for folder in user_folder("gpu").iterdir():
         # Windows cannot delete a library that is loaded. What is left now goes next time.
-        if old != gpu_folder() and str(old) not in sys.path:
-            shutil.rmtree(old, ignore_errors=True)
+        if folder != gpu_folder() and str(folder) not in sys.path:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def _probe(folder: Path, job: Job) -> str:
-    command = [sys.executable, "-I", "-X", "utf8", "-c", _PROBE, str(folder)]
-    no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+def _try_out(folder: Path, job: Job) -> str:
+    """The card that the torch in this folder finds, or an empty text. It runs in a child process, which may crash."""
     with subprocess.Popen(
-        command,
+        [sys.executable, "-I", "-X", "utf8", "-c", _TRIAL_SCRIPT, str(folder)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-        creationflags=no_console,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     ) as child:
         try:
-            for _half_second in range(2 * _PROBE_LIMIT_S):
-                job.report(0.95, _("Trying it out"))
-                with suppress(subprocess.TimeoutExpired):
-                    card, errors = child.communicate(timeout=0.5)
-                    if child.returncode:
-                        raise Refusal(
-                            _(
-                                "That wheel does not work here, so nothing was changed: {cause}",
-                                cause=(errors.strip() or str(child.returncode)).splitlines()[-1],
-                            )
-                        )
-                    return card.strip()
-            raise Refusal(_("it gave no answer within {seconds:g} seconds", seconds=_PROBE_LIMIT_S))
+            printed, errors = _wait_for(child, job)
         finally:
             child.kill()
+    if child.returncode:
+        cause = errors.strip().splitlines()[-1] if errors.strip() else child.returncode
+        raise Refusal(_("That wheel does not work here, so nothing was changed: {cause}", cause=cause))
+    return printed.strip()
+
+
+def _wait_for(child: subprocess.Popen[str], job: Job) -> tuple[str, str]:
+    """What the child wrote to its standard output and its standard error."""
+    deadline = time.monotonic() + _TRIAL_LIMIT_S
+    while time.monotonic() < deadline:
+        job.report(_TRIAL_FRACTION, _("Trying it out"))
+        with suppress(subprocess.TimeoutExpired):
+            return child.communicate(timeout=_CANCEL_POLL_S)
+    raise Refusal(_("it gave no answer within {seconds:g} seconds", seconds=_TRIAL_LIMIT_S))

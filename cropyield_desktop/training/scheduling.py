@@ -1,20 +1,17 @@
-"""Running many fits, on whichever device or process suits the work."""
+"""Running many fits, on whichever device or process suits the work.
 
+Built-in models train on the GPU in this process. CPU fits, and all fits of an added plugin, go to worker processes.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 
-from cropyield_desktop.plugin_host.fitting import (
-    SILENCE_LIMIT_S,
-    FitTask,
-    FittedModel,
-    ModelFailed,
-    blaming_lost_worker,
-    fit_here,
-)
-from cropyield_desktop.plugin_host.loading import ModelInfo
+from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, ModelFailed, blaming_lost_worker, fit_here
+from cropyield_desktop.plugin_host.isolation import SILENCE_LIMIT_S
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL
 from cropyield_desktop.runtime.devices import gpu_problem
 from cropyield_desktop.runtime.jobs import Job
@@ -24,55 +21,79 @@ from cropyield_desktop.samples.encoding import Encoding
 
 
 def fit_all(tasks: Sequence[FitTask], device: str, job: Job, workers: Workers | None = None) -> list[FittedModel]:
-    """Fit the tasks, on the GPU where that is faster and otherwise on all cores. Put the longest first."""
-    fitted: dict[FitTask, FittedModel] = {}
-    on_gpu: dict[object, list[FitTask]] = {}
-    for task in tasks:
-        if not task.recipe.model.added and choose_device(device, task.recipe.model, len(task.rows[1]), job) == "cuda":
-            on_gpu.setdefault(
-                (task.recipe.model.name, repr(task.recipe.settings), id(task.rows[0]), id(task.held_out)), []
-            ).append(task)
-    try:
-        for seeds in on_gpu.values():
-            stage = job.part(len(fitted) / len(tasks), (len(fitted) + len(seeds)) / len(tasks))
-            fitted |= zip(seeds, fit_here(seeds, "cuda", stage), strict=True)
-    except ModelFailed as failure:
-        job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=failure))
-    rest = [task for task in tasks if task not in fitted]
-    calls = [partial(_fit_alone, task, device if task.recipe.model.added else "cpu") for task in rest]
-    job = job.part(len(fitted) / max(1, len(tasks)), 1)
-    added = [task.recipe.model for task in rest if task.recipe.model.added]
-    if not workers and not added and sum(task.recipe.model.name != BASELINE_MODEL for task in rest) <= 1:
-        # Starting a worker takes a second or two, which a single fit cannot win back.
-        results = [call(job.step(index, len(calls))) for index, call in enumerate(calls)]
-    else:
-        with (
-            blaming_lost_worker((added or [tasks[0].recipe.model])[0]),
-            nullcontext(workers) if workers else Workers(len(calls)) as pool,
-        ):
-            results = pool.run(calls, job, SILENCE_LIMIT_S if added else None)
-    fitted |= zip(rest, results, strict=True)
+    """A fitted model for each task, in order. They start in that order too, so put the longest first.
+
+    `device` is `auto`, `cpu` or `cuda`. Pass `workers` to use one pool for several calls.
+    """
+    fitted = _fit_built_in_models_on_gpu(tasks, device, job)
+    remaining = [task for task in tasks if task not in fitted]
+    if remaining:
+        rest_of_job = job.part(len(fitted) / len(tasks), 1)
+        fitted.update(zip(remaining, _fit_one_by_one(remaining, device, rest_of_job, workers), strict=True))
     return [fitted[task] for task in tasks]
 
 
-def _fit_alone(task: FitTask, device: str, job: Job) -> FittedModel:
-    if choose_device(device, task.recipe.model, len(task.rows[1]), job) == "cuda":
-        with suppress(ModelFailed):
+def _fit_built_in_models_on_gpu(tasks: Sequence[FitTask], device: str, job: Job) -> dict[FitTask, FittedModel]:
+    """The tasks that were fitted there. After any failure, the rest fall back to the CPU."""
+    for_gpu = [task for task in tasks if not task.recipe.model.added and _uses_gpu(task, device, job)]
+    fitted: dict[FitTask, FittedModel] = {}
+    try:
+        for group in _grouped_across_seeds(for_gpu):
+            stage = job.part(len(fitted) / len(tasks), (len(fitted) + len(group)) / len(tasks))
+            fitted.update(zip(group, fit_here(group, "cuda", stage), strict=True))
+    except ModelFailed as failure:
+        job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=failure))
+    return fitted
+
+
+def _grouped_across_seeds(tasks: Sequence[FitTask]) -> list[list[FitTask]]:
+    """Groups of tasks that differ only in their seed, which a GPU fits side by side."""
+    groups: dict[object, list[FitTask]] = defaultdict(list)
+    for task in tasks:
+        all_but_seed = (task.recipe.model.name, repr(task.recipe.settings), id(task.rows.samples), id(task.held_out))
+        groups[all_but_seed].append(task)
+    return list(groups.values())
+
+
+def _fit_one_by_one(tasks: Sequence[FitTask], device: str, job: Job, workers: Workers | None) -> list[FittedModel]:
+    # Built-in models have had their turn on the GPU. An added one gets its own inside its worker.
+    calls = [partial(_fit_one, task, device if task.recipe.model.added else "cpu") for task in tasks]
+    models = [task.recipe.model for task in tasks]
+    added_models = [model for model in models if model.added]
+    slow_fit_count = sum(model.name != BASELINE_MODEL for model in models)
+    if workers is None and not added_models and slow_fit_count <= 1:
+        # Starting a worker takes a second or two, which a single fit cannot win back.
+        return [call(job.step(index, len(calls))) for index, call in enumerate(calls)]
+
+    # Which call killed a worker is not known, and an added plugin is the likeliest.
+    suspect = added_models[0] if added_models else models[0]
+    with blaming_lost_worker(suspect), nullcontext(workers) if workers else Workers(len(calls)) as pool:
+        return pool.run(calls, job, silence_limit_s=SILENCE_LIMIT_S if added_models else None)
+
+
+def _fit_one(task: FitTask, device: str, job: Job) -> FittedModel:
+    if _uses_gpu(task, device, job):
+        try:
             return fit_here([task], "cuda", job)[0]
-        job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=""))
+        except ModelFailed:
+            job.on_note(_("The GPU failed, so training goes on with the CPU. {cause}", cause=""))
     try:
         return fit_here([task], "cpu", job)[0]
     except ModelFailed:
-        if not (task.may_fail and task.held_out):
+        if not task.may_fail or task.held_out is None:
             raise
-        return FittedModel(
-            task.recipe, Encoding({}, {}, []), None, predicted_kg_ha=np.full(len(task.held_out[1]), np.nan)
-        )
+        no_answers = np.full(len(task.held_out.samples), np.nan)
+        return FittedModel(task.recipe, Encoding({}, {}, []), state=None, predicted_kg_ha=no_answers)
 
 
-def choose_device(asked: str, model: ModelInfo, rows: int, job: Job) -> str:
-    if asked == "cpu" or model.gpu_from_rows is None or (asked == "auto" and rows < model.gpu_from_rows):
-        return "cpu"
-    if (problem := gpu_problem()) and asked == "cuda":
+def _uses_gpu(task: FitTask, asked_device: str, job: Job) -> bool:
+    """Whether the task should run on a GPU, and one works. A user who asked for one in vain gets a note."""
+    gpu_from_rows = task.recipe.model.gpu_from_rows
+    if asked_device == "cpu" or gpu_from_rows is None:
+        return False
+    if asked_device == "auto" and len(task.rows.samples) < gpu_from_rows:
+        return False
+    problem = gpu_problem()
+    if problem and asked_device == "cuda":
         job.on_note(_("Training on the CPU. {cause}", cause=problem))
-    return "cpu" if problem else "cuda"
+    return not problem

@@ -1,4 +1,4 @@
-"""Reusing a stored model whose recipe and data are the same."""
+"""Storing a trained model in the workspace, and reusing it while its recipe and training data are the same."""
 
 from dataclasses import asdict
 
@@ -12,15 +12,57 @@ from cropyield_desktop.store.model_cache import StoredModel, load_model, save_mo
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.validation import ValidatedModel, recipe_hash, train, validation_table
 
+# Sets the model's own arrays apart from the validation's, which are stored beside them.
+_STATE_PREFIX = "state."
+
 
 def trained_model(
-    workspace: Workspace, subject: str, recipe: Recipe, rows: Examples, device: str, job: Job, *, again: bool = False
+    workspace: Workspace,
+    subject: str,
+    recipe: Recipe,
+    examples: Examples,
+    device: str,
+    job: Job,
+    *,
+    again: bool = False,
 ) -> ValidatedModel:
-    """The stored model for exactly this recipe and data, or else a new one, which is stored."""
-    if not again and (stored := stored_model(workspace, recipe, rows)):
-        return stored
-    trained = train(recipe, rows, device, job)
-    fitted, (samples, _yields) = trained.fitted, rows
+    """The stored model for exactly this recipe and these examples, or else a new one, which is stored.
+
+    `subject` is what the model is for, such as a crop: the workspace keeps the latest few for each. `again` trains
+    whatever is stored.
+    """
+    if not again:
+        stored = stored_model(workspace, recipe, examples)
+        if stored is not None:
+            return stored
+    trained = train(recipe, examples, device, job)
+    job.check()
+    try:
+        save_model(workspace, subject, recipe.model.name, trained.recipe_hash, _packed(trained))
+    except Refusal as refusal:
+        if again:
+            raise
+        # Storing only saves time later, so a read-only workspace still gets its forecast.
+        job.on_note(_("The model was not stored. {cause}", cause=refusal))
+    return trained
+
+
+def stored_model(workspace: Workspace, recipe: Recipe, examples: Examples) -> ValidatedModel | None:
+    """The stored model for exactly this recipe and these examples, or None."""
+    wanted_hash = recipe_hash(recipe, examples)
+    stored = load_model(workspace, wanted_hash)
+    if stored is None:
+        return None
+    return ValidatedModel(
+        fitted=_unpacked_fit(stored, examples),
+        validation=validation_table(examples, stored.arrays["predicted"], stored.arrays["baseline"]),
+        row_count=len(examples.samples),
+        recipe_hash=wanted_hash,
+    )
+
+
+def _packed(trained: ValidatedModel) -> StoredModel:
+    fitted = trained.fitted
     description = {
         "model": fitted.recipe.model.name,
         "version": fitted.recipe.model.version,
@@ -31,34 +73,27 @@ def trained_model(
         "device": fitted.device,
         "saved": fitted.state is not None,
     }
-    arrays = {f"state.{name}": values for name, values in (fitted.state or {}).items()}
-    arrays |= {
-        name: trained.validation[name].reindex(range(len(samples))).to_numpy() for name in ("predicted", "baseline")
+    arrays = {_STATE_PREFIX + name: values for name, values in (fitted.state or {}).items()}
+    for column in ("predicted", "baseline"):
+        # A value for every example, with NaN for those that were not validated.
+        arrays[column] = trained.validation[column].reindex(range(trained.row_count)).to_numpy()
+    return StoredModel(description, arrays)
+
+
+def _unpacked_fit(stored: StoredModel, examples: Examples) -> FittedModel:
+    description = stored.description
+    # The model that was used, which with few examples is not the one that was asked for.
+    model = find_model(description["model"], examples.samples.kind)
+    state = {
+        name.removeprefix(_STATE_PREFIX): values
+        for name, values in stored.arrays.items()
+        if name.startswith(_STATE_PREFIX)
     }
-    job.check()
-    try:
-        save_model(workspace, subject, recipe.model.name, trained.recipe_hash, StoredModel(description, arrays))
-    except Refusal as refusal:
-        # Storing only saves time later, so a read-only workspace still gets its forecast.
-        if again:
-            raise
-        job.on_note(_("The model was not stored. {cause}", cause=refusal))
-    return trained
-
-
-def stored_model(workspace: Workspace, recipe: Recipe, rows: Examples) -> ValidatedModel | None:
-    stored = load_model(workspace, wanted := recipe_hash(recipe, rows))
-    if stored is None:
-        return None
-    about, arrays = stored.description, stored.arrays
-    state = {name.removeprefix("state."): values for name, values in arrays.items() if name.startswith("state.")}
-    used = Recipe(find_model(about["model"], rows[0].kind), about["settings"], about["seed"])
-    fitted = FittedModel(
-        used,
-        Encoding(**about["encoding"]),
-        state if about["saved"] else None,
-        None if about["saved"] else rows,
-        losses=about["losses"],
-        device=about["device"],
+    return FittedModel(
+        recipe=Recipe(model, description["settings"], description["seed"]),
+        encoding=Encoding(**description["encoding"]),
+        state=state if description["saved"] else None,
+        refit_on=None if description["saved"] else examples,
+        losses=description["losses"],
+        device=description["device"],
     )
-    return ValidatedModel(fitted, validation_table(rows, arrays["predicted"], arrays["baseline"]), len(rows[1]), wanted)

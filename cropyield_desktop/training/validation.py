@@ -1,7 +1,8 @@
-"""Training with validation forward in time, and reuse of a stored model whose recipe and data are the same."""
+"""Training a model, with validation forward in time beside the baseline's."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,63 +10,139 @@ import pandas as pd
 
 from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, find_model
+from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.samples.samples import Examples, Samples
 from cropyield_desktop.training.scheduling import fit_all
 
 MIN_ROWS = 8
-_MIN_FOLD_ROWS = 3
+"""Below this many examples, any model is replaced by `average`. A judgement: fewer show nothing but their mean."""
+# A judgement: the errors of a model that learnt from one or two yields say nothing about the real one's.
+_MIN_FOLD_TRAINING_ROWS = 3
+# Of the progress bar, roughly: the baseline is nearly instant.
+_BASELINE_SHARE = 0.02
+# The first paper's split, in order of time: 70% to train, 15% to validate and 15% to test.
+_TRAINING_ENDS_AT = 0.70
+_VALIDATION_ENDS_AT = 0.85
+
+VALIDATION_COLUMNS: Columns = {
+    "name": "The cycle's name, or the region's with the year.",
+    "site": "The plot or the region.",
+    "crop": "The crop.",
+    "station": "The weather station, or the region.",
+    "start": "The date on which the season began.",
+    "end": "The date on which it ended.",
+    "observed": "The recorded yield, in kg/ha.",
+    "predicted": "The model's yield in kg/ha, from a fit on earlier examples alone.",
+    "baseline": "The same from `average`.",
+}
+"""The columns of `Samples.keys`, then three yields. Regions' keys have one more, `spread`, which follows `end`."""
 
 
 @dataclass(frozen=True, eq=False)
 class ValidatedModel:
+    """A model that was fitted on all the examples, with how well it predicted the later ones from the earlier."""
+
     fitted: FittedModel
     validation: pd.DataFrame
-    """The keys of the rows that were predicted from earlier ones, with `observed`, `predicted` and `baseline` kg/ha."""
+    """`VALIDATION_COLUMNS`, for each example that was predicted from earlier ones. Its position is the index."""
     row_count: int
+    """The number of examples that it was fitted on."""
     recipe_hash: str
+    """Of the recipe that was asked for, also where `average` replaced it."""
 
 
-def train(recipe: Recipe, rows: Examples, device: str, job: Job) -> ValidatedModel:
-    samples = rows.samples
-    baseline = Recipe(find_model(BASELINE_MODEL, samples.kind))
-    asked, recipe = recipe, baseline if len(samples) < MIN_ROWS else recipe
-    # Newest first: that fold is the longest fit, and the one whose curves are drawn.
-    folds = [fold for fold in samples.forward_folds()[::-1] if len(fold[0]) >= _MIN_FOLD_ROWS]
-    splits = [[rows.take(part) for part in fold] for fold in folds]
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    training: Examples
+    held_out: Examples
+    held_out_positions: np.ndarray
+    """Where the held-out examples are among all of them."""
 
-    def validated(fits: list[FittedModel]) -> np.ndarray:
-        predicted = np.full(len(samples), np.nan)
-        for (_earlier, later), fit in zip(folds, fits, strict=True):
-            predicted[later] = fit.predicted_kg_ha
-        return predicted
 
-    plain = validated(
-        fit_all([FitTask(baseline, earlier, later) for earlier, later in splits], "cpu", job.part(0, 0.02))
-    )
-    checks = [FitTask(recipe, earlier, later, drawn=not index) for index, (earlier, later) in enumerate(splits)]
-    job.report(0.02, _("Training {model}", model=recipe.model.name))
-    if recipe.model.validates_itself:
-        (final,) = fit_all([FitTask(recipe, rows, drawn=True)], device, job.part(0.02, 1))
-        predicted = np.where(np.isnan(plain), np.nan, final.predicted_kg_ha)
+def train(recipe: Recipe, examples: Examples, device: str, job: Job) -> ValidatedModel:
+    """Fit the recipe on all the examples, and validate it and the baseline on the same forward folds."""
+    row_count = len(examples.samples)
+    baseline = Recipe(find_model(BASELINE_MODEL, examples.samples.kind))
+    used = recipe if row_count >= MIN_ROWS else baseline
+    folds = _folds_newest_first(examples)
+
+    baseline_tasks = [FitTask(baseline, fold.training, fold.held_out) for fold in folds]
+    baseline_fits = fit_all(baseline_tasks, "cpu", job.part(0, _BASELINE_SHARE))
+    baseline_kg_ha = _held_out_predictions(folds, baseline_fits, row_count)
+
+    job.report(_BASELINE_SHARE, _("Training {model}", model=used.model.name))
+    rest_of_job = job.part(_BASELINE_SHARE, 1)
+    if used.model.validates_itself:
+        (fitted,) = fit_all([FitTask(used, examples, reports_losses=True)], device, rest_of_job)
+        # Only where the baseline has a prediction too, so that the two are scored on the same examples.
+        predicted_kg_ha = np.where(np.isnan(baseline_kg_ha), np.nan, fitted.predicted_kg_ha)
     else:
-        final, *others = fit_all([FitTask(recipe, rows, drawn=not checks), *checks], device, job.part(0.02, 1))
-        final.losses = (others or [final])[0].losses
-        predicted = validated(others)
-    return ValidatedModel(final, validation_table(rows, predicted, plain), len(samples), recipe_hash(asked, rows))
+        fitted, fold_fits = _fit_on_all_and_on_folds(used, examples, folds, device, rest_of_job)
+        predicted_kg_ha = _held_out_predictions(folds, fold_fits, row_count)
+
+    return ValidatedModel(
+        fitted=fitted,
+        validation=validation_table(examples, predicted_kg_ha, baseline_kg_ha),
+        row_count=row_count,
+        recipe_hash=recipe_hash(recipe, examples),
+    )
 
 
-def validation_table(rows: Examples, predicted: np.ndarray, baseline: np.ndarray) -> pd.DataFrame:
-    return rows[0].keys.assign(observed=rows[1], predicted=predicted, baseline=baseline).dropna(subset="predicted")
+def validation_table(examples: Examples, predicted_kg_ha: np.ndarray, baseline_kg_ha: np.ndarray) -> pd.DataFrame:
+    """`VALIDATION_COLUMNS` for the examples whose prediction is not NaN. The arrays have a value for every example."""
+    table = examples.samples.keys.assign(
+        observed=examples.yield_kg_ha, predicted=predicted_kg_ha, baseline=baseline_kg_ha
+    )
+    return table.dropna(subset="predicted")
 
 
-def recipe_hash(recipe: Recipe, rows: Examples) -> str:
-    words = json.dumps([recipe.model.name, recipe.model.version, recipe.settings, recipe.seed], sort_keys=True)
-    return hashlib.sha256(words.encode() + rows[0].digest() + rows[1].tobytes()).hexdigest()
+def recipe_hash(recipe: Recipe, examples: Examples) -> str:
+    """A text that is the same only for the same plugin, version, settings, seed and training data.
+
+    The device is no part of it.
+    """
+    description = json.dumps([recipe.model.name, recipe.model.version, recipe.settings, recipe.seed], sort_keys=True)
+    digest = hashlib.sha256(description.encode())
+    digest.update(examples.samples.digest())
+    digest.update(examples.yield_kg_ha.tobytes())
+    return digest.hexdigest()
 
 
 def split_in_time(samples: Samples) -> list[np.ndarray]:
-    """The first 70% of the rows for training, the next 15% for validation and the last 15% for testing."""
-    order = np.argsort(samples.keys["end"].to_numpy(), kind="stable")
-    return np.split(order, [round(0.70 * len(order)), round(0.85 * len(order))])
+    """Three arrays of positions: the first 70% of the samples for training, then validation, then the test."""
+    oldest_first = np.argsort(samples.keys["end"].to_numpy(), kind="stable")
+    return np.split(oldest_first, [round(_TRAINING_ENDS_AT * len(samples)), round(_VALIDATION_ENDS_AT * len(samples))])
+
+
+def _folds_newest_first(examples: Examples) -> list[_Fold]:
+    """The newest has the most to learn from, so it is the longest fit and should start first."""
+    return [
+        _Fold(training=examples.take(earlier), held_out=examples.take(later), held_out_positions=later)
+        for earlier, later in reversed(examples.samples.forward_folds())
+        if len(earlier) >= _MIN_FOLD_TRAINING_ROWS
+    ]
+
+
+def _fit_on_all_and_on_folds(
+    recipe: Recipe, examples: Examples, folds: Sequence[_Fold], device: str, job: Job
+) -> tuple[FittedModel, list[FittedModel]]:
+    """The fit on all the examples, and one for each fold.
+
+    The first is given the newest fold's losses, since only a fold has held-out examples for a validation curve.
+    """
+    final_task = FitTask(recipe, examples, reports_losses=not folds)
+    fold_tasks = [FitTask(recipe, fold.training, fold.held_out, reports_losses=fold is folds[0]) for fold in folds]
+    final_fit, *fold_fits = fit_all([final_task, *fold_tasks], device, job)
+    if fold_fits:
+        final_fit.losses = fold_fits[0].losses
+    return final_fit, fold_fits
+
+
+def _held_out_predictions(folds: Sequence[_Fold], fits: Sequence[FittedModel], row_count: int) -> np.ndarray:
+    """For each example, its yield in kg/ha from the fold that held it out. NaN for the earliest, which none did."""
+    predicted_kg_ha = np.full(row_count, np.nan)
+    for fold, fit in zip(folds, fits, strict=True):
+        predicted_kg_ha[fold.held_out_positions] = fit.predicted_kg_ha
+    return predicted_kg_ha
