@@ -18,13 +18,20 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 WORK = ROOT / "build" / "windows"
-STAGE, TOOLS = WORK / "stage", WORK / "tools"
+TOOLS = WORK / "tools"
+# All that is in the stage gets installed.
+STAGE = WORK / "stage"
+LICENCES = STAGE / "licences"
+# A short name, because Windows limits the length of the paths below it.
 RUNTIME = STAGE / "rt"
 SITE = RUNTIME / "Lib" / "site-packages"
 SETUP = ROOT / "dist" / "CropYieldDesktop-setup.exe"
-PYTHON = "3.11"
+PYTHON_VERSION = "3.11"
 BUILD_TOOLS = ("uv==0.14.0", "distlib==0.4.0")
+# A judgement, so that a dependency that swells it is noticed.
 MAX_SETUP_MB = 300
+# Any of these in its path makes a file in a package's .dist-info folder part of its licence notice.
+LICENCE_WORDS = ("LICEN", "COPYING", "NOTICE", "METADATA")
 # Nothing that a plugin could import: headers, test suites, debug symbols, and Qt's QML and design tools.
 UNUSED_IN_RUNTIME = ("bin", "include", "libs", "Tools", "Scripts", "conda-meta", "Library/include", "Lib/test")
 UNUSED_IN_SITE = (
@@ -38,146 +45,164 @@ UNUSED_IN_SITE = (
 
 
 def run(*words: object) -> None:
+    """Run a command in the checkout's root, and raise if it fails."""
     subprocess.run([str(word) for word in words], check=True, cwd=ROOT)
 
 
-def program(name: str) -> str:
+def system_program(name: str) -> str:
+    """The path of a program that the user must have installed. Exits if it is missing."""
     usual_places = os.pathsep.join([os.environ["PATH"], os.path.expandvars(r"%ProgramFiles(x86)%\NSIS")])
-    return shutil.which(name, path=usual_places) or sys.exit(f"{name} is needed. See docs/windows.md.")
+    path = shutil.which(name, path=usual_places)
+    if path is None:
+        sys.exit(f"{name} is needed. See docs/windows.md.")
+    return path
 
 
-def tool(name: str) -> Path:
+def build_tool(name: str) -> Path:
+    """The path of a program in the environment that `install_build_tools` makes."""
     return TOOLS / ("Scripts" if os.name == "nt" else "bin") / name
 
 
-def delete(folder: Path, patterns: tuple[str, ...]) -> None:
-    for path in [path for pattern in patterns for path in folder.glob(pattern)]:
+def uv(*words: object) -> None:
+    """Run a command of uv, which unlike pip can choose packages for another system than its own."""
+    run(build_tool("uv"), *words, "--quiet", "--python", build_tool("python"))
+
+
+def delete(folder: Path, *patterns: str) -> None:
+    """Delete the files and folders in `folder` that match any of the glob patterns."""
+    matches = [path for pattern in patterns for path in folder.glob(pattern)]
+    for path in matches:
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
 
 
-def conda_python(prefix: Path, *options: str) -> None:
-    run(
-        program("micromamba"),
-        "create",
-        "-qy",
-        "-p",
-        prefix,
-        *options,
-        "--override-channels",
-        "-c",
-        "conda-forge",
-        "--always-copy",
-        f"python={PYTHON}",
-    )
+def install_conda_python(prefix: Path, *options: str) -> None:
+    """Put conda-forge's CPython in that folder."""
+    from_conda_forge = ["--override-channels", "--channel", "conda-forge", "--always-copy", f"python={PYTHON_VERSION}"]
+    run(system_program("micromamba"), "create", "--quiet", "--yes", "--prefix", prefix, *options, *from_conda_forge)
+
+
+def install_build_tools() -> None:
+    """Start from an empty work folder, with an environment that has the `BUILD_TOOLS`."""
+    shutil.rmtree(WORK, ignore_errors=True)
+    venv.create(TOOLS, with_pip=True, symlinks=os.name != "nt")
+    run(build_tool("python"), "-m", "pip", "install", "--quiet", *BUILD_TOOLS)
 
 
 def stage_runtime() -> None:
     """A real CPython with the C++ runtime, and the licence of each part of it."""
-    conda_python(RUNTIME, "--platform", "win-64")
+    install_conda_python(RUNTIME, "--platform", "win-64")
     for record in (RUNTIME / "conda-meta").glob("*.json"):
         package = json.loads(record.read_bytes())
-        texts = Path(package["extracted_package_dir"], "info", "licenses")
-        if texts.is_dir():
-            shutil.copytree(texts, STAGE / "licences" / f"{package['name']}-{package['version']}")
+        licences = Path(package["extracted_package_dir"], "info", "licenses")
+        if licences.is_dir():
+            shutil.copytree(licences, LICENCES / f"{package['name']}-{package['version']}")
     if os.name != "nt":
         # Made beside Lib, and on Windows the two would be one.
-        delete(RUNTIME, ("lib",))
-    delete(RUNTIME, (*UNUSED_IN_RUNTIME, "**/*.pdb", "**/*.lib"))
+        delete(RUNTIME, "lib")
+    delete(RUNTIME, *UNUSED_IN_RUNTIME, "**/*.pdb", "**/*.lib")
 
 
 def stage_packages() -> None:
+    """The product and its pinned dependencies, as built for Windows."""
     # By way of a source archive, so that nothing left over from an earlier build gets in.
-    run(tool("uv"), "build", "--quiet", "--python", tool("python"), "--out-dir", WORK / "wheel", ROOT)
+    uv("build", "--out-dir", WORK / "wheel", ROOT)
     (wheel,) = (WORK / "wheel").glob("*.whl")
-    for_windows = ["--python-version", PYTHON, "--python-platform", "x86_64-pc-windows-msvc", "--only-binary", ":all:"]
-    run(
-        tool("uv"),
-        "pip",
-        "install",
-        "--quiet",
-        "--python",
-        tool("python"),
-        "--target",
-        SITE,
-        "--link-mode",
-        "copy",
-        "--constraint",
-        "installer/constraints.txt",
-        *for_windows,
-        wheel,
-    )
-    delete(SITE, (*UNUSED_IN_SITE, "cropyield_desktop-*/direct_url.json"))
-    for about in SITE.glob("*.dist-info"):
-        texts = [
-            path
-            for path in about.rglob("*")
-            if path.is_file()
-            and any(
-                word in path.as_posix().upper().rpartition("DIST-INFO")[2]
-                for word in ("LICEN", "COPYING", "NOTICE", "METADATA")
-            )
-        ]
-        # Flat, because the nested names of some would pass Windows' limit on the length of a path.
-        notice = "\n\n".join(
-            f"===== {path.relative_to(about).as_posix()}\n{path.read_text('utf-8', 'replace')}"
-            for path in sorted(texts)
-        )
-        (STAGE / "licences" / f"{about.name.removesuffix('.dist-info')}.txt").write_text(notice, "utf-8")
-        delete(about, ("licenses",))
-    shutil.copytree(HERE / "licences", STAGE / "licences", dirs_exist_ok=True)
+    for_windows = ["--python-version", PYTHON_VERSION, "--python-platform", "x86_64-pc-windows-msvc"]
+    pinned_wheels = ["--constraint", "installer/constraints.txt", "--only-binary", ":all:"]
+    uv("pip", "install", wheel, "--target", SITE, "--link-mode", "copy", *for_windows, *pinned_wheels)
+    # direct_url.json names a folder on the computer that built it.
+    delete(SITE, *UNUSED_IN_SITE, "cropyield_desktop-*/direct_url.json")
 
 
-def compile_ahead() -> None:
-    python: object = sys.executable
-    if "{}.{}".format(*sys.version_info) != PYTHON:
-        conda_python(WORK / "host")
-        python = WORK / "host" / ("python.exe" if os.name == "nt" else "bin/python")
-    # Unchecked, since installing changes every file's time. A few of torch's files are for newer Pythons and fail.
+def stage_licences() -> None:
+    """One text file for each package. Flat, because the nested names of some would pass Windows' limit on a path."""
+    for dist_info in SITE.glob("*.dist-info"):
+        notice = LICENCES / f"{dist_info.name.removesuffix('.dist-info')}.txt"
+        notice.write_text(licence_notice(dist_info), "utf-8")
+        delete(dist_info, "licenses")
+    shutil.copytree(HERE / "licences", LICENCES, dirs_exist_ok=True)
+
+
+def licence_notice(dist_info: Path) -> str:
+    """All the licence texts in a package's .dist-info folder, each under its name."""
+    sections = []
+    for path in sorted(dist_info.rglob("*")):
+        name = path.relative_to(dist_info).as_posix()
+        if path.is_file() and any(word in name.upper() for word in LICENCE_WORDS):
+            sections.append(f"===== {name}\n{path.read_text('utf-8', 'replace')}")
+    return "\n\n".join(sections)
+
+
+def compile_bytecode() -> None:
+    """Compile everything now, so that the first start is no slower than the rest."""
+    # Unchecked, since installing changes every file's time.
     options = ["-qq", "-f", "-j", "0", "--invalidation-mode", "unchecked-hash", "-s", str(STAGE)]
-    subprocess.run([str(python), "-W", "ignore", "-m", "compileall", *options, str(RUNTIME / "Lib")], check=False)
+    # A few of torch's files are for newer Pythons and fail, so the result is checked and not the status.
+    subprocess.run([matching_python(), "-W", "ignore", "-m", "compileall", *options, str(RUNTIME / "Lib")], check=False)
     if not any((SITE / "cropyield_desktop" / "__pycache__").glob("plugin.*.pyc")):
         sys.exit("The bytecode was not compiled.")
 
 
+def matching_python() -> str:
+    """The path of a Python for this computer whose bytecode is that of the staged one."""
+    this_version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    if this_version == PYTHON_VERSION:
+        return sys.executable
+    install_conda_python(WORK / "host")
+    return str(WORK / "host" / ("python.exe" if os.name == "nt" else "bin/python"))
+
+
 def stage_launcher() -> None:
     """cropyield.exe: distlib's stub, the path of the Python beside it, and a zipped script."""
-    with zipfile.ZipFile(script := io.BytesIO(), "w") as archive:
-        archive.writestr("__main__.py", "from cropyield_desktop.cli.main import main\nmain()\n")
     stub = next(TOOLS.rglob("site-packages/distlib/t64.exe")).read_bytes()
-    (STAGE / "cropyield.exe").write_bytes(stub + b"#!<launcher_dir>\\rt\\python.exe -I\n" + script.getvalue())
+    shebang = b"#!<launcher_dir>\\rt\\python.exe -I\n"
+    script = io.BytesIO()
+    with zipfile.ZipFile(script, "w") as archive:
+        archive.writestr("__main__.py", "from cropyield_desktop.cli.main import main\nmain()\n")
+    (STAGE / "cropyield.exe").write_bytes(stub + shebang + script.getvalue())
+
+
+def stage_other_files() -> None:
+    """The example plugins, and the files that setup.nsi itself uses."""
+    examples = ROOT / "plugins" / "examples"
+    shutil.copytree(examples, STAGE / "plugin examples", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("icon.ico", "user_path.py"):
         shutil.copy(HERE / name, RUNTIME)
-    shutil.copytree(
-        ROOT / "plugins" / "examples", STAGE / "plugin examples", ignore=shutil.ignore_patterns("__pycache__")
-    )
+
+
+def pack(makensis: str, compressor: str) -> None:
+    """Make the installer from the stage."""
+    SETUP.parent.mkdir(exist_ok=True)
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    values = {"STAGE": STAGE, "SETUP": SETUP, "VERSION": version, "COMPRESSOR": compressor}
+    definitions = [f"-D{name}={value}" for name, value in values.items()]
+    run(makensis, "-V2", "-INPUTCHARSET", "UTF8", *definitions, HERE / "setup.nsi")
 
 
 def main() -> None:
+    """Build the installer, and fail if it is too large to ship."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--quick", action="store_true", help="compress quickly, for tests: the file is too large to ship"
     )
-    quick, makensis = parser.parse_args().quick, program("makensis")
-    shutil.rmtree(WORK, ignore_errors=True)
-    venv.create(TOOLS, with_pip=True, symlinks=os.name != "nt")
-    run(tool("python"), "-m", "pip", "install", "--quiet", *BUILD_TOOLS)
-    for step in (stage_runtime, stage_packages, compile_ahead, stage_launcher):
+    quick = parser.parse_args().quick
+    # Found first, so that its absence does not show only after minutes of work.
+    makensis = system_program("makensis")
+    for step in (
+        install_build_tools,
+        stage_runtime,
+        stage_packages,
+        stage_licences,
+        compile_bytecode,
+        stage_launcher,
+        stage_other_files,
+    ):
         print(step.__name__.replace("_", " "), flush=True)
         step()
-    SETUP.parent.mkdir(exist_ok=True)
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-    values = {"STAGE": STAGE, "SETUP": SETUP, "VERSION": version, "COMPRESSOR": "zlib" if quick else "/SOLID lzma"}
-    run(
-        makensis,
-        "-V2",
-        "-INPUTCHARSET",
-        "UTF8",
-        *(f"-D{name}={value}" for name, value in values.items()),
-        HERE / "setup.nsi",
-    )
+    pack(makensis, "zlib" if quick else "/SOLID lzma")
     size_mb = SETUP.stat().st_size / 1e6
     print(f"{SETUP}: {size_mb:.0f} MB")
     if size_mb > MAX_SETUP_MB and not quick:

@@ -13,6 +13,9 @@ if sys.platform == "win32":
         try:
             value, kind = winreg.QueryValueEx(key, "Path")
         except FileNotFoundError:
-            value, kind = "", winreg.REG_EXPAND_SZ
-        others = [each for each in value.split(";") if each and each.casefold() != folder.casefold()]
-        winreg.SetValueEx(key, "Path", 0, kind, ";".join([*others, folder] if action == "add" else others))
+            value = ""
+            kind = winreg.REG_EXPAND_SZ
+        entries = [entry for entry in value.split(";") if entry and entry.casefold() != folder.casefold()]
+        if action == "add":
+            entries.append(folder)
+        winreg.SetValueEx(key, "Path", 0, kind, ";".join(entries))
