@@ -22,6 +22,7 @@ A2,青江菜,3.7,113/06/04,113/07/32,13100
 
 
 def settle(window: Window) -> None:
+    """Run the event loop until the window has been idle for a moment."""
     idle_rounds = 0
     while idle_rounds < 20:
         QApplication.processEvents()
@@ -30,6 +31,7 @@ def settle(window: Window) -> None:
 
 
 def show(window: Window, name: str, scratch: Path) -> QWidget:
+    """Bring that page or dialog into view, with something to look at. Returns the widget to photograph."""
     assert window.view and window.session
     if name == "import":
         (scratch / "ledger.csv").write_text(LEDGER, "utf-8")
@@ -37,7 +39,7 @@ def show(window: Window, name: str, scratch: Path) -> QWidget:
     page = window.view.go_to(name)
     settle(window)
     if name == "timeline":
-        cycles = window.session.snapshot.plan.outlook.cycles
+        cycles = window.session.snapshot.forecast.outlook.cycles
         page.chart.select([int(cycles[cycles["stage"] == "growing"].head(8)["sown"].idxmin())])
     elif name == "records":
         page.tabs.setCurrentIndex(page.names.index("operations"))
@@ -45,11 +47,13 @@ def show(window: Window, name: str, scratch: Path) -> QWidget:
 
 
 def main() -> None:
+    """Save a picture of each page in each language."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(__file__).parent / "images")
     parser.add_argument("--all", action="store_true", help="every page, for a look")
     parser.add_argument("--dark", action="store_true")
-    options, application = parser.parse_args(), QApplication([])
+    options = parser.parse_args()
+    application = QApplication([])
     apply_theme(application, options.dark)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CROPYIELD_HOME"] = scratch

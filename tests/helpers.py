@@ -12,6 +12,7 @@ from cropyield_desktop.forecasting.outlook import make_outlook
 from cropyield_desktop.importing.answers import Answers
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.reports.table_files import csv_text
 from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.store.model_settings import CropSettings, save_model_settings
 from cropyield_desktop.store.workspace import Workspace
@@ -68,3 +69,8 @@ def assert_columns(frame, declared):
     """The frame has rows, and exactly the declared columns, in their order."""
     assert len(frame)
     assert list(frame) == list(declared)
+
+
+def as_printed(table):
+    """The table as `printed_table` would read it from a command."""
+    return pd.read_csv(io.StringIO(csv_text(table)))

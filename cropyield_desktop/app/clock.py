@@ -8,7 +8,8 @@ import pandas as pd
 from cropyield_desktop.runtime.messages import Refusal, _
 
 # The years that the import accepts.
-_FIRST_YEAR, _LAST_YEAR = 1900, 2200
+FIRST_YEAR = 1900
+LAST_YEAR = 2200
 Day: TypeAlias = str | date | pd.Timestamp
 """A date as a script may give it. Text is written as 2025-04-30."""
 _now = pd.Timestamp.today
@@ -27,6 +28,6 @@ def as_date(day: Day | None) -> pd.Timestamp:
         parsed = date.fromisoformat(day) if isinstance(day, str) else date(day.year, day.month, day.day)
     except (ValueError, TypeError, AttributeError):
         raise Refusal(_("{text} is not a date. Write it as 2025-03-31.", text=day)) from None
-    if not _FIRST_YEAR <= parsed.year <= _LAST_YEAR:
-        raise Refusal(_("The year must be from {first} to {last}.", first=_FIRST_YEAR, last=_LAST_YEAR))
+    if not FIRST_YEAR <= parsed.year <= LAST_YEAR:
+        raise Refusal(_("The year must be from {first} to {last}.", first=FIRST_YEAR, last=LAST_YEAR))
     return pd.Timestamp(parsed)

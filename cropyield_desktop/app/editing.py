@@ -31,7 +31,7 @@ def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> None:
     """Store what was typed or pasted. `texts` is in the office's units, by row id, and a negative id is a new row."""
 
     def edits_for(records: Records) -> Edits:
-        rows = parse_typed_cells(texts, table, records[table])
+        rows = parse_typed_cells(texts, table, records[table], today())
         return Edits(new={table: rows[rows.index < 0]}, changed={table: rows[rows.index >= 0]})
 
     write(workspace, _("Edit {table}", table=label(table)), edits_for)

@@ -59,7 +59,7 @@ def apply_import(workspace: Workspace, preview: ImportPreview, job: Job) -> None
     def edits_for(records: Records) -> Edits:
         current = preview
         # Someone may have written since the preview.
-        if not records.same_as(preview.stored):
+        if not records.has_same_frames(preview.stored):
             corrections = workspace.corrections()
             current = reconcile(
                 preview.readings, records, job, corrections=corrections, permissions=preview.permissions, today=today()

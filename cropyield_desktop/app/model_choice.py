@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
+from cropyield_desktop.app.limits import DEVICES, check_choice, check_numbers
 from cropyield_desktop.plugin import Kind
+from cropyield_desktop.plugin_host.discovery import built_in_models
 from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL, available_models, find_model
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
-from cropyield_desktop.runtime.messages import Refusal, _, listed
+from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.store.model_cache import stored_model_names
 from cropyield_desktop.store.model_settings import load_model_settings
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.choice import ModelChoice
-
-_DEVICES = ("auto", "cpu", "cuda")
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,20 @@ def choose_model(
 
     A model that was asked for by name must be there. If the workspace's own is not, `auto` serves, with a note.
     """
-    if request.device not in _DEVICES:
-        raise Refusal(_("The device must be one of {names}.", names=listed(_DEVICES)))
+    check_choice("device", request.device, DEVICES)
+    check_numbers(seed=request.seed)
     name = request.model or (_usable_workspace_model(workspace, job) if kind == "cycles" else DEFAULT_MODEL)
     settings = load_model_settings(workspace, name) if kind == "cycles" else {}
-    return ModelChoice(find_model(name, kind), request.seed, request.device, settings)
+    return ModelChoice(find_model(name, kind), int(request.seed), request.device, settings)
+
+
+def model_version(name: str, kind: Kind) -> str | None:
+    """The version of the model as it is installed now, or None if it is missing or has changed since it was loaded.
+
+    It starts no process, so the window can ask at any time.
+    """
+    model = built_in_models().get(name) or available_models(kind).get(name)
+    return model.version if model else None
 
 
 def missing_models_note(workspace: Workspace) -> str:
@@ -60,11 +69,16 @@ def missing_models_note(workspace: Workspace) -> str:
     return _("This workspace has used models that are not installed here: {names}.", names=listed(missing))
 
 
+def unavailable_note(name: str) -> str:
+    """The sentence that says why forecasts do not use the workspace's model."""
+    return _(
+        "The workspace's model, {name}, cannot be used here. Forecasts use {model}.", name=name, model=DEFAULT_MODEL
+    )
+
+
 def _usable_workspace_model(workspace: Workspace, job: Job) -> str:
     name = workspace_model(workspace)
-    if name == DEFAULT_MODEL or name in available_models("cycles", look=True):
+    if name in built_in_models() or name in available_models("cycles", look=True):
         return name
-    job.on_note(
-        _("The workspace's model, {name}, cannot be used here. Forecasts use {model}.", name=name, model=DEFAULT_MODEL)
-    )
+    job.on_note(unavailable_note(name))
     return DEFAULT_MODEL

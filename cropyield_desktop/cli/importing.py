@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.common import OUT, PATH, WORKSPACE, note, open_workspace, progress, show
+from cropyield_desktop.cli.console import note, open_workspace, progress, show
 from cropyield_desktop.cli.import_hints import as_option
+from cropyield_desktop.cli.options import OUT, PATH, WORKSPACE
 from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
     DECIMAL_MARKS,

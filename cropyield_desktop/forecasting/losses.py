@@ -13,7 +13,7 @@ from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples
-from cropyield_desktop.samples.phase_weather import STORM_LIMITS
+from cropyield_desktop.samples.daily_terms import STORM_LIMITS
 
 # By judgement, damage is reported within a week of its storm.
 _STORM_DAYS_BEFORE_REPORT = 7

@@ -9,15 +9,15 @@ from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.progress import Progress
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.units import amount
-from cropyield_desktop.runtime.messages import _, listed, ngettext
+from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.samples.cycles import Seasons
-from cropyield_desktop.training.validation import MIN_ROWS
+from cropyield_desktop.training.validation import MIN_ROWS, few_harvests_note
 from cropyield_desktop.weather.gaps import WeatherSource
 
 
 def no_history_note() -> str:
     """The note for a crop that cannot be forecast at all."""
-    return _("This crop has no history. Enter its expected yield and days to harvest under Records.")
+    return _("This crop has no history. Enter its expected yield and days to harvest in the table of crops.")
 
 
 def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
@@ -100,11 +100,7 @@ def _history_note(model: CropModel) -> str:
     if model.trained is None:
         return _("This crop has no history, so the figures are those typed for it.")
     if model.trained.row_count < MIN_ROWS:
-        return ngettext(
-            "Only {count} past harvest, so this is its yield.",
-            "Only {count} past harvests, so this is their average.",
-            model.trained.row_count,
-        )
+        return few_harvests_note(model.trained.row_count)
     return ""
 
 

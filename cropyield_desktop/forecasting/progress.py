@@ -10,7 +10,7 @@ import pandas as pd
 from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.records.days import day_number, day_numbers
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.records.phases import PhaseCalendar, recorded_days, with_estimates
+from cropyield_desktop.records.phases import PhaseCalendar, recorded_days, with_estimated_days
 from cropyield_desktop.samples.cycles import measured_seasons
 from cropyield_desktop.weather.daily import daily_weather
 
@@ -76,7 +76,7 @@ def progress_of(known: Known, cycles: pd.DataFrame, model: CropModel) -> Progres
     """How far these cycles of the model's crop had come on the as-of date."""
     calendar = model.history.calendar
     recorded = recorded_days(known, cycles, calendar)
-    settled_days = with_estimates(recorded, calendar)
+    settled_days = with_estimated_days(recorded, calendar)
     sowings = _sowings(cycles, settled_days[:, 0], calendar.usual_days, day_number(known.as_of))
     settled_days[:, 0] = sowings.day
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.samples.cycles import Seasons
-from cropyield_desktop.samples.phase_weather import Totals
+from cropyield_desktop.samples.phase_weather import RunningTotals
 
 # The numbers in this file are judgements.
 # The bases and ceilings that are tried, to cover hardy and tender crops alike.
@@ -106,7 +106,7 @@ def fit_thermal_scale(past: Seasons) -> ThermalScale:
 
 def past_times(past: Seasons, scale: ThermalScale) -> PastTimes:
     """When each of these cycles reached each boundary, on that scale."""
-    totals = Totals(scale.daily_rates(past.daily, past.variables), past.series)
+    totals = RunningTotals(scale.daily_rates(past.daily, past.variables), past.series)
     boundaries = past.bounds - past.first_day
     sown = boundaries[:, :1]
     return PastTimes(

@@ -243,7 +243,7 @@ def _notes_on_columns(header: Header) -> list[str]:
     unused = [heading for heading, meaning in columns if heading and meaning is None]
     notes = []
     if attributes:
-        notes.append(f"{_('Kept as attributes:')} {listed(attributes)}")
+        notes.append(_("Kept as attributes: {columns}", columns=listed(attributes)))
     if unused:
-        notes.append(f"{_('Not used:')} {listed(unused)}")
+        notes.append(_("Not used: {columns}", columns=listed(unused)))
     return notes

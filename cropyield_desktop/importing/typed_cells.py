@@ -15,16 +15,14 @@ from cropyield_desktop.runtime.messages import Refusal, _
 _NO_ORIGIN = 0
 
 
-def parse_typed_cells(
-    texts: pd.DataFrame, table_name: str, stored: pd.DataFrame, today: pd.Timestamp | None = None
-) -> pd.DataFrame:
+def parse_typed_cells(texts: pd.DataFrame, table_name: str, stored: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     """The texts as values in stored units, with the same index and columns, or a refusal that names the wrong ones.
 
     The columns are some of that table's in `TABLES`, or attributes. New rows have a negative index. `stored` is the
-    table as it stands. `today` decides the century of a two-digit year, and is the computer's date if left out.
+    table as it stands. `today` decides the century of a two-digit year.
     """
     table = TABLES[table_name]
-    this_year = (today or pd.Timestamp.today()).year
+    this_year = today.year
     # Read as a comma-separated file is, so that 1.234 has a decimal point.
     parser = CellParser(np.full(len(texts), _NO_ORIGIN), ",", Answers(), this_year)
     cells = {name: Cells.of(texts[name].fillna("")) for name in texts}

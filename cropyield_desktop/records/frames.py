@@ -37,7 +37,7 @@ class Records:
         """Records from some of their tables, the rest being empty."""
         return cls(**{name: conform(frames.get(name, pd.DataFrame()), table) for name, table in TABLES.items()})
 
-    def same_as(self, other: "Records") -> bool:
+    def has_same_frames(self, other: "Records") -> bool:
         """Whether each table is the very same frame in both, or is empty in both. No values are compared."""
         return all(self[name] is other[name] or (self[name].empty and other[name].empty) for name in TABLES)
 

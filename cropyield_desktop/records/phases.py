@@ -74,7 +74,7 @@ def recorded_days(known: Known, cycles: pd.DataFrame, calendar: PhaseCalendar) -
     return np.where(days < np.fmax.accumulate(days, axis=1), np.nan, days)
 
 
-def with_estimates(days: np.ndarray, calendar: PhaseCalendar) -> np.ndarray:
+def with_estimated_days(days: np.ndarray, calendar: PhaseCalendar) -> np.ndarray:
     """The `recorded_days`, cycle × boundary, with missing sowings and skipped operations put in.
 
     Boundaries after a cycle's last recorded one stay NaN.

@@ -7,16 +7,15 @@ import pandas as pd
 
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.regional.regions import Regions, training_examples
-from cropyield_desktop.regional.residuals import residuals_by_crop, walk_forward  # noqa: F401 - callers import them here
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import Refusal, _, ngettext
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import Panel
 from cropyield_desktop.samples.regions import region_samples
 from cropyield_desktop.samples.samples import Samples
-from cropyield_desktop.samples.yearly_series import SERIES
+from cropyield_desktop.samples.series_keys import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.ranges import ErrorSpread
-from cropyield_desktop.training.validation import MIN_ROWS, ValidatedModel
+from cropyield_desktop.training.validation import MIN_ROWS, ValidatedModel, few_harvests_note
 
 REGIONAL_FORECAST_COLUMNS: Columns = {
     "region": "the region",
@@ -119,13 +118,7 @@ def _note(*, has_level: bool, years_known: float, missing_months: int, training_
     if 0 < years_known < _SHORT_SERIES_YEARS:
         sentences.append(_("Earlier years: only {count:g}.", count=years_known))
     if training_rows < MIN_ROWS:
-        sentences.append(
-            ngettext(
-                "Only {count} past harvest, so this is its yield.",
-                "Only {count} past harvests, so this is their average.",
-                training_rows,
-            )
-        )
+        sentences.append(few_harvests_note(training_rows))
     if missing_months:
         sentences.append(_("Months with no weather, taken as usual: {count}.", count=missing_months))
     return " ".join(sentences)

@@ -12,7 +12,7 @@ from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import MEMORY_YEARS, Panel
 from cropyield_desktop.samples.regions import region_samples
 from cropyield_desktop.samples.samples import Examples
-from cropyield_desktop.samples.yearly_series import SERIES
+from cropyield_desktop.samples.series_keys import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.scheduling import fit_all
 from cropyield_desktop.training.validation import MIN_ROWS

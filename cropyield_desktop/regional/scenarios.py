@@ -12,7 +12,7 @@ from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import CLIMATE_YEARS, Panel
 from cropyield_desktop.samples.regions import weather_shifts
-from cropyield_desktop.samples.yearly_series import SERIES
+from cropyield_desktop.samples.series_keys import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 
 SCENARIO_COLUMNS: Columns = {
@@ -109,7 +109,10 @@ def _active_series(panel: Panel, first_year: int) -> np.ndarray:
     """The positions of the series that have a recent yield."""
     column = first_year - panel.first_year
     recent_kg_ha = panel.yields_kg_ha[:, column - _ACTIVE_YEARS : column]
-    return np.flatnonzero(~np.isnan(recent_kg_ha).all(axis=1))
+    active = np.flatnonzero(~np.isnan(recent_kg_ha).all(axis=1))
+    if not len(active):
+        raise Refusal(_("The filters leave no series with a yield since {year}.", year=first_year - _ACTIVE_YEARS))
+    return active
 
 
 def _figures(

@@ -8,10 +8,11 @@ import pandas as pd
 from cropyield_desktop.records.attributes import split_attributes
 from cropyield_desktop.records.days import DAYS_IN_YEAR, YEAR_OF_DAY_ZERO, dates_of, day_number
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar, recorded_days, with_estimates
-from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES, Totals, phase_column, phase_features
+from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar, recorded_days, with_estimated_days
+from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES, RunningTotals, phase_column, phase_features
 from cropyield_desktop.samples.samples import Samples
-from cropyield_desktop.weather.daily import DailyWeather, WeatherSource, daily_weather
+from cropyield_desktop.weather.daily import DailyWeather, daily_weather
+from cropyield_desktop.weather.gaps import WeatherSource
 
 # A judgement. A variable that was mostly filled from normals says nothing of what the crops went through.
 _MIN_MEASURED_SHARE = 0.3
@@ -43,7 +44,7 @@ class Seasons:
         chosen = np.isin(self.sources, sources)
         counts = np.zeros((*first.shape, chosen.shape[-1]))
         for variable in range(chosen.shape[-1]):
-            counts[..., variable] = Totals(chosen[..., variable], self.series).sums(first, after_last)
+            counts[..., variable] = RunningTotals(chosen[..., variable], self.series).sums(first, after_last)
         return counts
 
 
@@ -100,7 +101,7 @@ def finished_seasons(known: Known, crop: str, calendar: PhaseCalendar) -> Season
         return None
     days = days[is_over]
     weather = _weather_observed_until(known, cycles, last_day=days[:, -1].max())
-    seasons = measured_seasons(weather, cycles[is_over], with_estimates(days, calendar))
+    seasons = measured_seasons(weather, cycles[is_over], with_estimated_days(days, calendar))
     return _without_unmeasured_variables(seasons)
 
 
@@ -160,7 +161,7 @@ def _without_unmeasured_variables(seasons: Seasons) -> Seasons:
 
 def _paper_features_of_crop(known: Known, crop: str, cycles: pd.DataFrame) -> pd.DataFrame:
     calendar = crop_calendar(known, crop)
-    bounds = with_estimates(recorded_days(known, cycles, calendar), calendar)
+    bounds = with_estimated_days(recorded_days(known, cycles, calendar), calendar)
     # Boundaries that are still to come repeat the last one, which gives their phases no days.
     seasons = measured_seasons(daily_weather(known), cycles, np.fmax.accumulate(bounds, axis=1))
     samples = cycle_samples(seasons, known.attributes)

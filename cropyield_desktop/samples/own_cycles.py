@@ -7,7 +7,8 @@ from cropyield_desktop.records.days import dates_of
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.samples.series_keys import FARM_PART
-from cropyield_desktop.weather.daily import WeatherSource, daily_weather
+from cropyield_desktop.weather.daily import daily_weather
+from cropyield_desktop.weather.gaps import WeatherSource
 
 # A judgement. A month with fewer of its days measured is unknown.
 _MIN_MONTH_COVERAGE = 0.8

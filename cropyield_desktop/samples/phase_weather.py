@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from cropyield_desktop.samples.daily_terms import AVERAGED_TERMS, stress_and_growth_terms
-from cropyield_desktop.samples.daily_terms import STORM_LIMITS as STORM_LIMITS
 
 # The first paper's six, in the order of its Table 2.
 PAPER_VARIABLES = ("temperature_c", "rainfall_mm", "humidity_pct", "radiation_mj_m2", "wind_speed_m_s", "pressure_hpa")
@@ -19,7 +18,7 @@ _LAST_WEEK_QUANTITIES = ("rainfall_mm", "heat_c_days", "storm_rain_mm", "tempera
 _FEATURE_DECIMALS = 6
 
 
-class Totals:
+class RunningTotals:
     """Running totals of a daily quantity, series × day, read for rows that each follow one series.
 
     `first` and `after_last` are row × stretch, and hold positions along the days. The results have their shape.
@@ -60,7 +59,7 @@ def phase_features(
     last_week_start = np.maximum(sown, harvest - _LAST_WEEK_DAYS)
     columns = _phase_and_season_columns("days", (after_last - first).astype(float), (harvest - sown).astype(float))
     for name, quantity in _daily_quantities(daily, variables):
-        totals = Totals(quantity, series)
+        totals = RunningTotals(quantity, series)
         summary = totals.means if name in _AVERAGED else totals.sums
         columns |= _phase_and_season_columns(name, summary(first, after_last), summary(sown, harvest))
         if name in _LAST_WEEK_QUANTITIES:

@@ -86,6 +86,7 @@ def run_study(known: Known, design: StudyDesign, job: Job) -> Study:
         seeds=design.seeds,
         epochs=design.epochs,
         area_ha=area_ha,
+        revision=known.records.revision,
     )
     return Study(facts, {name: table.round(_DECIMALS) for name, table in tables.items()})
 

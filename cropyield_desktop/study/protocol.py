@@ -13,10 +13,10 @@ from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples
-from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES, Totals
+from cropyield_desktop.samples.phase_weather import PAPER_VARIABLES, RunningTotals
 from cropyield_desktop.samples.samples import Examples, Samples
 from cropyield_desktop.study.published import beside_published
-from cropyield_desktop.weather.daily import WeatherSource
+from cropyield_desktop.weather.gaps import WeatherSource
 
 MISSING_WEATHER_COLUMNS: Columns = {
     "variable": "one of the paper's weather variables",
@@ -107,7 +107,7 @@ def _missing_days(seasons: Seasons) -> np.ndarray:
     sources = seasons.sources[..., list(_paper_variables(seasons).values())]
     is_missing = (sources != WeatherSource.OBSERVED).any(axis=2)
     bounds = seasons.bounds - seasons.first_day
-    return Totals(is_missing, seasons.series).sums(bounds[:, :1], bounds[:, -1:])[:, 0]
+    return RunningTotals(is_missing, seasons.series).sums(bounds[:, :1], bounds[:, -1:])[:, 0]
 
 
 def _missing_weather_table(seasons: Seasons) -> pd.DataFrame:

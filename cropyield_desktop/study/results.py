@@ -1,7 +1,7 @@
 """A study's results, in words and as kept in the workspace."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import pandas as pd
 
@@ -29,6 +29,8 @@ class StudyFacts(TypedDict):
     epochs: int
     area_ha: float
     """Of all plots that have grown the crop."""
+    revision: NotRequired[str]
+    """Of the records. Studies of format 1 have none."""
 
 
 @dataclass(frozen=True, eq=False)

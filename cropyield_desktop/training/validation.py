@@ -12,7 +12,7 @@ from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, Recipe
 from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, find_model
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.samples.samples import Examples, Samples
 from cropyield_desktop.training.scheduling import fit_all
 
@@ -146,3 +146,12 @@ def _held_out_predictions(folds: Sequence[_Fold], fits: Sequence[FittedModel], r
     for fold, fit in zip(folds, fits, strict=True):
         predicted_kg_ha[fold.held_out_positions] = fit.predicted_kg_ha
     return predicted_kg_ha
+
+
+def few_harvests_note(count: int) -> str:
+    """The sentence for a model that had fewer than `MIN_ROWS` examples, and so is the baseline."""
+    return ngettext(
+        "Only {count} past harvest, so this is its yield.",
+        "Only {count} past harvests, so this is their average.",
+        count,
+    )

@@ -7,6 +7,7 @@ from cropyield_desktop.runtime.messages import choose_language
 
 
 def apply_language(code: str) -> None:
+    """Speak it in every widget that is made from now on."""
     choose_language(code)
     # Numbers are typed with a decimal point everywhere in the product, whatever the system's region.
     QLocale.setDefault(QLocale(code))

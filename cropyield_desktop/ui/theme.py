@@ -27,6 +27,8 @@ QLabel#title { font-size: 16pt; font-weight: 600; }
 QLabel#heading { font-weight: 600; }
 QLabel#muted { color: %(muted)s; }
 QLabel#warning { background: %(warning)s; border-radius: 4px; padding: 5px 10px; }
+QLabel#outOfDate { background: %(warning)s; border: 1px solid %(muted)s; border-radius: 6px; padding: 8px 16px;
+    font-weight: 600; }
 QFrame#card { background: %(base)s; border: 1px solid %(line)s; border-radius: 8px; }
 QFrame#card QAbstractScrollArea { border: none; }
 QPushButton { background: %(base)s; border: 1px solid %(line)s; border-radius: 5px; padding: 5px 12px; }
@@ -44,27 +46,16 @@ QTabBar::tab { padding: 6px 10px; border: none; border-bottom: 2px solid transpa
 QTabBar::tab:selected { border-bottom-color: %(accent)s; color: %(text)s; }
 """
 colours = dict(_LIGHT)
+"""The colours of the theme in use, by role."""
 
 
 def apply_theme(application: QApplication, dark: bool | None = None) -> None:
-    """By default the system's choice."""
-    dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark if dark is None else dark
+    """Make the application light or dark, by default as the system is. Charts take it when they are next made."""
+    if dark is None:
+        dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colours.update(_DARK if dark else _LIGHT)
-    palette, role = QPalette(QColor(colours["base"]), QColor(colours["window"])), QPalette.ColorRole
-    for name, roles in {
-        "base": (role.Base, role.ToolTipBase),
-        "stripe": (role.AlternateBase,),
-        "text": (role.Text, role.WindowText, role.ButtonText, role.ToolTipText),
-        "muted": (role.PlaceholderText,),
-        "accent": (role.Highlight, role.Accent),
-    }.items():
-        for each in roles:
-            palette.setColor(each, QColor(colours[name]))
-            if name == "text":
-                palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(GREY))
-    palette.setColor(role.HighlightedText, QColor("white"))
     application.setStyle("Fusion")
-    application.setPalette(palette)
+    application.setPalette(_palette())
     application.setStyleSheet(_STYLE % colours)
 
 
@@ -80,10 +71,32 @@ def paper_colours() -> Iterator[None]:
 
 
 def faded(colour: str, opacity: float) -> QColor:
+    """The colour with that opacity, from 0 to 1."""
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
 
 
 def series_colour(index: int) -> str:
+    """The colour of a chart's nth series. They repeat after eight."""
     return SERIES[index % len(SERIES)]
+
+
+def _palette() -> QPalette:
+    role = QPalette.ColorRole
+    text_roles = (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)
+    roles_of_colour = {
+        "base": (role.Base, role.ToolTipBase),
+        "stripe": (role.AlternateBase,),
+        "text": text_roles,
+        "muted": (role.PlaceholderText,),
+        "accent": (role.Highlight, role.Accent),
+    }
+    palette = QPalette(QColor(colours["base"]), QColor(colours["window"]))
+    for name, roles in roles_of_colour.items():
+        for each in roles:
+            palette.setColor(each, QColor(colours[name]))
+    for each in text_roles:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(GREY))
+    palette.setColor(role.HighlightedText, QColor("white"))
+    return palette

@@ -3,147 +3,93 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMenu, QStatusBar
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QMenu, QMessageBox, QStatusBar
 
-from cropyield_desktop.app.clock import today
-from cropyield_desktop.reports.export import export_records
-from cropyield_desktop.reports.templates import write_templates
+from cropyield_desktop.app import backups, editing, exporting, workspaces
 from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.runtime.user_folder import save_preference, user_folder
-from cropyield_desktop.store.workspace import Workspace
-from cropyield_desktop.ui.dialogs import backups, settings
+from cropyield_desktop.ui.dialogs.backups import ask_to_back_up, ask_to_restore, check_for_damage
 from cropyield_desktop.ui.dialogs.guide import Guide
+from cropyield_desktop.ui.dialogs.settings import settings_form
 from cropyield_desktop.ui.pages.welcome import WelcomePage
 from cropyield_desktop.ui.session import Session
+from cropyield_desktop.ui.widgets.form import Form
 from cropyield_desktop.ui.widgets.job_bar import JobBar
 from cropyield_desktop.ui.widgets.prompts import ask_to_save, message_box
 from cropyield_desktop.ui.workspace_view import WorkspaceView
 
-if TYPE_CHECKING:
-    from cropyield_desktop.ui.dialogs.import_dialog import ImportDialog
-
+# Long enough to read two sentences after looking up from the keyboard.
 _NOTE_MS = 15_000
+# Fits a 1366 × 768 screen with its task bar.
+_SIZE_PX = (1320, 720)
+_Shortcut = QKeySequence.StandardKey | str
 
 
 class Window(QMainWindow):
+    """The welcome page, or the pages of one open workspace."""
+
     def __init__(self) -> None:
         super().__init__()
         self.session: Session | None = None
         self.view: WorkspaceView | None = None
-        self.resize(1320, 720)
+        self.resize(*_SIZE_PX)
         self.setAcceptDrops(True)
         self.rebuild()
 
-    def open_workspace(self, path: Path, *, create: bool = False) -> None:
-        workspace = Workspace(path, create=create)
+    def open_workspace(self, path: Path) -> None:
+        """Show it in place of the one that is open. If it is refused, that one stays."""
+        workspace = workspaces.open_in_window(path)
         self.close_workspace()
         self.session = Session(workspace, self)
         self.session.runner.refused.connect(partial(message_box, self))
         self.session.runner.noted.connect(self.note)
-        save_preference("workspace", str(workspace.path))
         self.rebuild()
 
     def close_workspace(self) -> None:
+        """End its jobs and back it up."""
         if self.session:
             self.session.close()
             self.session.deleteLater()
-        self.session = self.view = None
+        self.session = None
+        self.view = None
 
     def rebuild(self) -> None:
         """Make every widget afresh, as a new workspace, language, theme or unit calls for."""
-        session, page = self.session, self.view.page_name if self.view else "outlook"
         self.setStatusBar(QStatusBar())
         self._fill_menus()
-        title = _("Crop Yield Desktop")
-        if session is None:
-            self.setWindowTitle(title)
-            self.setCentralWidget(
-                WelcomePage(
-                    self.open_demo,
-                    self.choose_files,
-                    self.new_workspace,
-                    self.choose_workspace,
-                    partial(backups.restore, self),
-                )
-            )
-            return
-        self.view, self.jobs = WorkspaceView(session, self.choose_files), JobBar(session.runner)
-        self.setCentralWidget(self.view)
-        self.statusBar().addPermanentWidget(self.jobs)
-        self.view.go_to(page)
-        simulated = _(" (simulated)") if session.simulated else ""
-        self.setWindowTitle(f"{session.workspace.path.stem}{simulated} – {title}")
+        if self.session:
+            self._show_workspace(self.session)
+        else:
+            self._show_welcome()
 
     def note(self, words: str) -> None:
+        """Say something in the status bar."""
         self.statusBar().showMessage(words, _NOTE_MS)
 
-    def open_demo(self) -> None:
-        from cropyield_desktop.demo.cooperative import create_demo
-
-        path = user_folder("demos") / f"demo-{today().date()}.db"
-        if not path.exists():
-            create_demo(path)
-        self.open_workspace(path)
-
-    def new_workspace(self) -> None:
-        if path := ask_to_save(
-            self, user_folder("workspaces") / f"{_('cooperative')}.db", _("Workspace (*.db)"), overwrite=False
-        ):
-            if path.exists():
-                raise Refusal(_("{path} already exists. Open it, or choose another name.", path=path))
-            self.open_workspace(path, create=True)
-
-    def choose_workspace(self) -> None:
-        if chosen := QFileDialog.getOpenFileName(
-            self, "", str(user_folder("workspaces")), _("Workspace (*.db)") + ";;* (*)"
-        )[0]:
-            self.open_workspace(Path(chosen))
-
-    def choose_files(self) -> None:
-        if chosen := QFileDialog.getOpenFileNames(self, _("Import files"))[0]:
-            self.import_paths([Path(name) for name in chosen])
-
-    def choose_folder(self) -> None:
-        if chosen := QFileDialog.getExistingDirectory(self, _("Import a folder")):
-            self.import_paths([Path(chosen)])
-
-    def import_paths(self, paths: Sequence[Path]) -> "ImportDialog | None":
+    def import_paths(self, paths: Sequence[Path]) -> QDialog | None:
+        """The import dialog for these files and folders. With no workspace open, it first asks where to make one."""
+        # Not at the top, to spare every start that imports nothing.
         from cropyield_desktop.ui.dialogs.import_dialog import ImportDialog
 
         if self.session is None:
-            self.new_workspace()
+            self._new_workspace()
         return ImportDialog(self, self.session, paths) if self.session else None
 
-    def import_clipboard(self) -> "ImportDialog | None":
-        if not QApplication.clipboard().text().strip():
+    def import_clipboard(self) -> QDialog | None:
+        """The import dialog for a table that was copied in a spreadsheet."""
+        copied = QApplication.clipboard().text()
+        if not copied.strip():
             raise Refusal(_("Copy a table with its headers in your spreadsheet first."))
-        pasted = user_folder("pasted") / "pasted.tsv"
-        pasted.write_text(QApplication.clipboard().text(), "utf-8-sig")
-        return self.import_paths([pasted])
+        return self.import_paths([workspaces.pasted_file(copied)])
 
-    def save_templates(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, _("Save blank Excel templates")):
-            self.note(_("Wrote {count} tables to {folder}.", count=len(write_templates(Path(folder))), folder=folder))
+    def open_demo(self) -> None:
+        """Open a simulated cooperative whose records run up to today."""
+        self.open_workspace(workspaces.todays_demo())
 
-    def export(self, suffix: str) -> None:
-        if (session := self.session) and (folder := QFileDialog.getExistingDirectory(self, _("Export all records"))):
-            session.runner.start(
-                "export",
-                lambda _job: export_records(session.workspace.records(), Path(folder), suffix),
-                lambda written: self.note(_("Wrote {count} tables to {folder}.", count=len(written), folder=folder)),
-                _("Exporting"),
-            )
-
-    def undo(self, *, redo: bool = False) -> None:
-        def reverse(workspace: Workspace) -> None:
-            change = workspace.undo(redo=redo)
-            self.note(_("Redone: {change}", change=change) if redo else _("Undone: {change}", change=change))
-
-        if self.session:
-            self.session.write(reverse)
+    def edit_settings(self) -> Form:
+        """The form for the language, the units and the second place for backups."""
+        return settings_form(self, self.session, self.rebuild)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -159,50 +105,128 @@ class Window(QMainWindow):
         self.hide()
         self.close_workspace()
 
-    def _name_undo_steps(self, menu: QMenu) -> None:
-        for action, words, redo in zip(menu.actions(), (_("Undo"), _("Redo")), (False, True), strict=False):
-            step = self.session and self.session.workspace.undo_label(redo=redo)
-            action.setText(f"{words}: {step.replace('&', '&&')}" if step else words)
+    def _show_welcome(self) -> None:
+        self.setWindowTitle(_("Crop Yield Desktop"))
+        page = WelcomePage(
+            on_demo=self.open_demo,
+            on_import=self._choose_files,
+            on_new=self._new_workspace,
+            on_open=self._choose_workspace,
+            on_restore=self._choose_backup,
+        )
+        self.setCentralWidget(page)
+
+    def _show_workspace(self, session: Session) -> None:
+        page_name = self.view.page_name if self.view else "outlook"
+        self.view = WorkspaceView(session, self._choose_files)
+        self.setCentralWidget(self.view)
+        self.view.go_to(page_name)
+        self.jobs = JobBar(session.runner)
+        self.statusBar().addPermanentWidget(self.jobs)
+        name = session.workspace.path.stem + (_(" (simulated)") if session.simulated else "")
+        self.setWindowTitle(f"{name} – " + _("Crop Yield Desktop"))
 
     def _fill_menus(self) -> None:
         for old in self.menuBar().findChildren(QMenu):
             old.deleteLater()
         self.menuBar().clear()
-        session, keys = self.session, QKeySequence.StandardKey
+        self._fill_file_menu(self.menuBar().addMenu(_("&File")))
+        self._fill_edit_menu(self.menuBar().addMenu(_("&Edit")))
+        _add_action(self.menuBar().addMenu(_("&Help")), _("Guide"), partial(Guide, self), "F1")
 
-        def add(
-            menu: QMenu,
-            words: str,
-            slot: Callable[[], object],
-            shortcut: QKeySequence.StandardKey | str = "",
-            *,
-            always: bool = False,
-        ) -> None:
-            action = menu.addAction(words)
-            action.triggered.connect(lambda: slot())
-            action.setShortcut(QKeySequence(shortcut))
-            action.setEnabled(always or session is not None)
+    def _fill_file_menu(self, menu: QMenu) -> None:
+        keys = QKeySequence.StandardKey
+        _add_action(menu, _("New workspace…"), self._new_workspace, keys.New)
+        _add_action(menu, _("Open a workspace…"), self._choose_workspace, keys.Open)
+        _add_action(menu, _("Try the demo"), self.open_demo)
+        menu.addSeparator()
+        _add_action(menu, _("Import files…"), self._choose_files, "Ctrl+I")
+        _add_action(menu, _("Import a folder…"), self._choose_folder)
+        _add_action(menu, _("Import what was copied"), self.import_clipboard, "Ctrl+Shift+V")
+        _add_action(menu, _("Save blank Excel templates…"), self._save_templates)
+        self._add_workspace_action(menu, _("Export all records as CSV…"), partial(self._export, ".csv"))
+        self._add_workspace_action(menu, _("Export all records for Excel…"), partial(self._export, ".xlsx"))
+        menu.addSeparator()
+        self._add_workspace_action(menu, _("Back up now…"), partial(ask_to_back_up, self))
+        _add_action(menu, _("Restore a backup…"), self._choose_backup)
+        self._add_workspace_action(menu, _("Check for damage"), partial(check_for_damage, self))
+        menu.addSeparator()
+        _add_action(menu, _("Quit"), self.close, keys.Quit)
 
-        file, edit = self.menuBar().addMenu(_("&File")), self.menuBar().addMenu(_("&Edit"))
-        add(file, _("New workspace…"), self.new_workspace, keys.New, always=True)
-        add(file, _("Open a workspace…"), self.choose_workspace, keys.Open, always=True)
-        add(file, _("Try the demo"), self.open_demo, always=True)
-        file.addSeparator()
-        add(file, _("Import files…"), self.choose_files, "Ctrl+I", always=True)
-        add(file, _("Import a folder…"), self.choose_folder, always=True)
-        add(file, _("Import what was copied"), self.import_clipboard, "Ctrl+Shift+V", always=True)
-        add(file, _("Save blank Excel templates…"), self.save_templates, always=True)
-        add(file, _("Export all records as CSV…"), partial(self.export, ".csv"))
-        add(file, _("Export all records for Excel…"), partial(self.export, ".xlsx"))
-        file.addSeparator()
-        add(file, _("Back up now…"), partial(backups.back_up, self))
-        add(file, _("Restore a backup…"), partial(backups.restore, self), always=True)
-        add(file, _("Check for damage"), partial(backups.check, self))
-        file.addSeparator()
-        add(file, _("Quit"), self.close, keys.Quit, always=True)
-        add(edit, _("Undo"), self.undo, keys.Undo)
-        add(edit, _("Redo"), partial(self.undo, redo=True), "Ctrl+Y")
-        edit.aboutToShow.connect(partial(self._name_undo_steps, edit))
-        add(edit, _("Refresh"), lambda: session.refresh() if session else None, "F5")
-        add(edit, _("Settings…"), partial(settings.edit_settings, self), always=True)
-        add(self.menuBar().addMenu(_("&Help")), _("Guide"), partial(Guide, self), "F1", always=True)
+    def _fill_edit_menu(self, menu: QMenu) -> None:
+        undo = self._add_workspace_action(menu, _("Undo"), self._undo, QKeySequence.StandardKey.Undo)
+        redo = self._add_workspace_action(menu, _("Redo"), partial(self._undo, redo=True), "Ctrl+Y")
+        menu.aboutToShow.connect(lambda: self._name_step(undo, _("Undo"), redo=False))
+        menu.aboutToShow.connect(lambda: self._name_step(redo, _("Redo"), redo=True))
+        self._add_workspace_action(menu, _("Refresh"), Session.start_afresh, "F5")
+        _add_action(menu, _("Settings…"), self.edit_settings)
+
+    def _add_workspace_action(
+        self, menu: QMenu, words: str, act: Callable[[Session], object], shortcut: _Shortcut = ""
+    ) -> QAction:
+        """An action that is greyed out while no workspace is open."""
+        action = _add_action(menu, words, lambda: act(self.session) if self.session else None, shortcut)
+        action.setEnabled(self.session is not None)
+        return action
+
+    def _name_step(self, action: QAction, words: str, *, redo: bool) -> None:
+        step = editing.next_to_undo(self.session.workspace, redo=redo) if self.session else None
+        # A lone & would mark the menu's shortcut letter.
+        action.setText(f"{words}: {step.replace('&', '&&')}" if step else words)
+
+    def _undo(self, session: Session, *, redo: bool = False) -> None:
+        session.write(lambda workspace: self.note(editing.undo(workspace, redo=redo)))
+
+    def _new_workspace(self) -> None:
+        suggested = workspaces.suggested_path()
+        if path := ask_to_save(self, suggested, _("Workspace (*.db)"), overwrite=False):
+            workspaces.new_workspace(path)
+            self.open_workspace(path)
+
+    def _choose_workspace(self) -> None:
+        kinds = _("Workspace (*.db)") + ";;* (*)"
+        chosen, _kind = QFileDialog.getOpenFileName(self, "", str(workspaces.usual_folder()), kinds)
+        if chosen:
+            self.open_workspace(Path(chosen))
+
+    def _choose_files(self) -> None:
+        chosen, _kind = QFileDialog.getOpenFileNames(self, _("Import files"))
+        if chosen:
+            self.import_paths([Path(name) for name in chosen])
+
+    def _choose_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self, _("Import a folder")):
+            self.import_paths([Path(chosen)])
+
+    def _save_templates(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, _("Save blank Excel templates")):
+            self.note(exporting.write_templates(Path(folder)))
+
+    def _export(self, suffix: str, session: Session) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, _("Export all records")):
+            export = partial(exporting.export_records, session.workspace, Path(folder), suffix)
+            session.runner.start("export", lambda _job: export(), self.note, _("Exporting"))
+
+    def _choose_backup(self) -> None:
+        ask_to_restore(self, self.session, self._restore)
+
+    def _restore(self, backup: Path, target: Path) -> None:
+        was_open = self.session is not None
+        self.close_workspace()
+        try:
+            outcome = backups.restore(backup, target)
+        except BaseException:
+            self.rebuild()
+            if was_open:
+                self.open_workspace(target)
+            raise
+        self.open_workspace(target)
+        message_box(self, outcome, QMessageBox.Icon.Information)
+
+
+def _add_action(menu: QMenu, words: str, act: Callable[[], object], shortcut: _Shortcut = "") -> QAction:
+    action = menu.addAction(words)
+    # The lambda drops the `checked` argument that Qt would pass.
+    action.triggered.connect(lambda: act())
+    action.setShortcut(QKeySequence(shortcut))
+    return action

@@ -1,4 +1,4 @@
-"""An open workspace: the sidebar of pages under a toolbar with the as-of date."""
+"""An open workspace: the sidebar of pages, under a toolbar with the as-of date."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -14,12 +14,18 @@ from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import DateField
 from cropyield_desktop.ui.widgets.layout import button, column, panel, row, text
 
+_SIDEBAR_WIDTH_PX = 136
+_SIDEBAR_ROW_PX = 40
+
 
 class WorkspaceView(QWidget):
+    """The page called `name` is the class `NamePage` of the module `pages.name`."""
+
     def __init__(self, session: Session, on_import: Callable[[], object]) -> None:
         super().__init__()
-        self.session, self.forms = session, FieldworkForms(session, self)
-        self._titles = {
+        self.session = session
+        self.forms = FieldworkForms(session, self)
+        titles = {
             "outlook": _("Outlook"),
             "forecasts": _("Forecasts"),
             "timeline": _("Timeline"),
@@ -28,38 +34,17 @@ class WorkspaceView(QWidget):
             "models": _("Models"),
             "regions": _("Regions"),
         }
+        self._names = list(titles)
         self._pages: dict[str, Page] = {}
-        self.sidebar, self._stack = QListWidget(), QStackedWidget()
-        self.sidebar.setObjectName("sidebar")
-        self.sidebar.setFixedWidth(136)
-        for title in self._titles.values():
-            QListWidgetItem(title, self.sidebar).setSizeHint(QSize(0, 40))
-        self.sidebar.currentRowChanged.connect(lambda place: self.go_to(list(self._titles)[place]))
+        self._stack = QStackedWidget()
         self._stack.setContentsMargins(6, 0, 12, 6)
+        self.sidebar = _sidebar(list(titles.values()))
+        self.sidebar.currentRowChanged.connect(lambda place: self.go_to(self._names[place]))
         self.as_of = DateField(session.as_of)
         self.as_of.dateChanged.connect(lambda: session.set_as_of(self.as_of.value))
-        self._back = button(_("Back to today"), lambda: setattr(self.as_of, "value", today()))
-        record = QPushButton(_("Record"))
-        record.setMenu(menu := QMenu(record))
-        for words, open_form in self.forms.entries().items():
-            menu.addAction(words, open_form)
+        self._back_button = button(_("Back to today"), self._back_to_today)
         self.simulated = text(_("Simulated data: nothing in this workspace was measured."), "warning")
-        toolbar = QToolBar()
-        toolbar.addWidget(
-            panel(
-                row(
-                    button(_("Import…"), on_import),
-                    record,
-                    None,
-                    self.simulated,
-                    None,
-                    self._back,
-                    text(_("As of")),
-                    self.as_of,
-                )
-            )
-        )
-        self.setLayout(column(toolbar, (row(self.sidebar, (self._stack, 1)), 1)))
+        self.setLayout(column(self._toolbar(on_import), (row(self.sidebar, (self._stack, 1)), 1)))
         self.simulated.setVisible(session.simulated)
         session.changed.connect(self._show_date)
         self._show_date()
@@ -67,21 +52,47 @@ class WorkspaceView(QWidget):
 
     @property
     def page_name(self) -> str:
-        return list(self._titles)[self.sidebar.currentRow()]
+        """The name of the page that is in view."""
+        return self._names[self.sidebar.currentRow()]
 
     def go_to(self, name: str) -> Page:
-        """Pages are imported and built when first visited, which keeps the start quick."""
+        """Show the page and return it. Each is imported and built when first visited, which keeps the start quick."""
         if name not in self._pages:
             module = import_module(f"cropyield_desktop.ui.pages.{name}")
             self._pages[name] = getattr(module, f"{name.title()}Page")(self.session)
             self._stack.addWidget(self._pages[name])
         with QSignalBlocker(self.sidebar):
-            self.sidebar.setCurrentRow(list(self._titles).index(name))
+            self.sidebar.setCurrentRow(self._names.index(name))
         self._stack.setCurrentWidget(self._pages[name])
         return self._pages[name]
 
+    def _toolbar(self, on_import: Callable[[], object]) -> QToolBar:
+        record_button = QPushButton(_("Record"))
+        menu = QMenu(record_button)
+        for words, open_form in self.forms.entries().items():
+            menu.addAction(words, open_form)
+        record_button.setMenu(menu)
+        actions = (button(_("Import…"), on_import), record_button)
+        date = (self._back_button, text(_("As of")), self.as_of)
+        toolbar = QToolBar()
+        toolbar.addWidget(panel(row(*actions, None, self.simulated, None, *date)))
+        return toolbar
+
+    def _back_to_today(self) -> None:
+        self.as_of.value = today()
+
     def _show_date(self) -> None:
-        self._back.setVisible(self.session.as_of != today())
+        self._back_button.setVisible(self.session.as_of != today())
+        # Not while it is being typed in.
         if not self.as_of.hasFocus():
             with QSignalBlocker(self.as_of):
                 self.as_of.value = self.session.as_of
+
+
+def _sidebar(titles: list[str]) -> QListWidget:
+    sidebar = QListWidget()
+    sidebar.setObjectName("sidebar")
+    sidebar.setFixedWidth(_SIDEBAR_WIDTH_PX)
+    for title in titles:
+        QListWidgetItem(title, sidebar).setSizeHint(QSize(0, _SIDEBAR_ROW_PX))
+    return sidebar

@@ -29,7 +29,7 @@ application = QApplication([]); plot = pyqtgraph.PlotWidget(); plot.show(); plot
 FIRST_OUTLOOK = """
 import os
 from cropyield_desktop.cli.main import main
-from cropyield_desktop.ui import chart
+from cropyield_desktop.ui.charts import chart
 def painted(widget, event, paint=chart.pg.PlotWidget.paintEvent):
     paint(widget, event)
     if widget.plotItem.items:

@@ -12,6 +12,7 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from cropyield_desktop.app.workspaces import new_workspace
 from cropyield_desktop.ui.application import prepare
 from cropyield_desktop.ui.window import Window
 
@@ -94,7 +95,7 @@ def training(timed, window):
             child for child in psutil.Process().children(True) if "resource_tracker" not in " ".join(child.cmdline())
         ]
         print(f"{timed.title}, window, cancel {model}: {time.perf_counter() - start:.2f} s, {len(left)} workers left")
-    if len(window.session.snapshot.known.cycles) < 500:
+    if len(window.session.snapshot.timeline.cycles) < 500:
         page.model.value, megabytes = "auto", []
         for _round in range(RETRAININGS):
             page.train()
@@ -116,7 +117,8 @@ def main(folder, title):
         window.session.refresh()
     pages_and_tables(timed, window)
     training(timed, window)
-    window.open_workspace(folder / "fresh.db", create=True)
+    new_workspace(folder / "fresh.db")
+    window.open_workspace(folder / "fresh.db")
     with timed.job("preview an import"):
         dialog = window.import_paths([folder / "files"])
     with timed.job("import and learn"):

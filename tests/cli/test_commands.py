@@ -4,6 +4,7 @@ import sys
 import pandas as pd
 import pytest
 
+from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from tests.helpers import TODAY, contents, cropyield, printed_table
 
 AS_OF = ("--as-of", TODAY.date())
@@ -69,3 +70,23 @@ def test_a_refusal_names_its_cause_and_changes_nothing(demo, words, cause):
 def test_start_up_leaves_the_heavy_libraries_alone(code, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert not set(unwanted.split()) & set(loaded.split())
+
+
+def test_commands_issue_with_the_workspaces_model_unless_one_is_given(demo, tmp_path):
+    assert cropyield("model", demo.path, "average").stdout == "average\n"
+    cropyield("supply", demo.path, *AS_OF, "--issue")
+    cropyield("report", demo.path, *AS_OF, "--out", tmp_path / "outlook.pdf")
+    cropyield("forecast", demo.path, *AS_OF, "--issue", "--model", "auto")
+    outlooks = issued_outlooks(demo).supply.groupby("outlook_id").agg({"model": "first", "supply_kg": "sum"})
+    assert list(outlooks["model"]) == ["average", "average", "auto"]
+    assert outlooks["supply_kg"].iloc[0] == outlooks["supply_kg"].iloc[1] != outlooks["supply_kg"].iloc[2]
+
+
+def test_the_product_opens_no_network_connection(demo, tmp_path):
+    events = ("socket.connect", "socket.getaddrinfo", "socket.sendto")
+    watcher = f"import os, sys; sys.addaudithook(lambda event, _: event in {events} and os._exit(7))"
+    code = f"{watcher}; from cropyield_desktop.cli.main import main; main()"
+    words = ["report", demo.path, "--as-of", "2025-10-15", "--out", tmp_path / "outlook.pdf"]
+    subprocess.run([sys.executable, "-c", code, *map(str, words)], check=True)
+    assert (tmp_path / "outlook.pdf").stat().st_size > 10_000
+    assert len(issued_outlooks(demo).supply) == 8

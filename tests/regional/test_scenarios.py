@@ -4,7 +4,6 @@ import pytest
 import torch
 
 from cropyield_desktop.regional.climate_change import Scenario
-from cropyield_desktop.regional.saved import save_scenario, saved_scenarios
 from cropyield_desktop.regional.scenarios import SCENARIO_COLUMNS, run_scenario
 from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.store.workspace import Workspace
@@ -73,10 +72,3 @@ def test_a_projections_bias_is_not_read_as_impact(hot_julys):
     from_file = run_scenario(hot_julys, Scenario(2024, projection=biased), regional_model(), UNWATCHED)
     typed = run_scenario(hot_julys, Scenario(2024, warming_c=(2,)), regional_model(), UNWATCHED)
     pd.testing.assert_frame_equal(from_file, typed)
-
-
-@pytest.mark.parametrize(("points", "words"), [(-1, "-1 point"), (1.5, "+1.5 points")])
-def test_a_saved_scenario_says_what_was_changed(empty, points, words):
-    scenario = Scenario(2030, warming_c=(2,), irrigation_change_points=points)
-    save_scenario(empty, "warm", scenario, "auto", pd.DataFrame({"year": [2030]}))
-    assert saved_scenarios(empty)["warm"].about == f"Warming +2 °C, rain +0%. Irrigated share {words}. Model: auto."

@@ -51,6 +51,16 @@ def test_the_catalogue_has_every_message_and_no_other():
     assert {message.id for message in messages_in_source() if message.id} == {message.id for message in CHINESE}
 
 
+def test_no_message_hides_from_the_extraction():
+    """Babel does not look inside f-strings."""
+    singulars = {as_tuple(message.id)[0] for message in CHINESE}
+    assert [
+        call.args[0].value
+        for call in CALLS
+        if called(call) in ("_", "ngettext") and call.args[0].value not in singulars
+    ] == []
+
+
 def test_every_message_is_translated_with_its_places():
     wrong = [
         message.id

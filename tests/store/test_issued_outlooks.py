@@ -1,4 +1,5 @@
 from cropyield_desktop.forecasting.issued import issue_outlook
+
 from cropyield_desktop.store.issued_outlooks import ISSUED_FORECAST_COLUMNS, ISSUED_SUPPLY_COLUMNS, issued_outlooks
 from tests.helpers import assert_columns, forecast
 

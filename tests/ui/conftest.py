@@ -1,8 +1,9 @@
 import gc
 
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
-from cropyield_desktop.ui import session
+from cropyield_desktop.app import snapshot
 from cropyield_desktop.ui.theme import apply_theme
 from cropyield_desktop.ui.window import Window
 from tests.ui.driving import settle
@@ -10,7 +11,7 @@ from tests.ui.driving import settle
 
 @pytest.fixture
 def window(qtbot, qapp, monkeypatch, fixed_day):
-    monkeypatch.setattr(session, "_RETRAIN_AFTER_MS", 0)
+    monkeypatch.setattr(snapshot, "_RETRAIN_AFTER_S", 0)
     apply_theme(qapp, dark=False)
     # As in the product, no job's thread may collect widgets.
     gc.disable()
@@ -28,3 +29,12 @@ def opened(window, demo):
     window.open_workspace(demo.path)
     settle(window)
     return window
+
+
+@pytest.fixture
+def choose_file(monkeypatch):
+    def choose(path):
+        for dialog in ("getSaveFileName", "getOpenFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: (str(path), ""))
+
+    return choose

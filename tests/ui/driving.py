@@ -2,7 +2,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QAction, QColor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
@@ -33,8 +33,31 @@ def press(parent, words):
     QTest.mouseClick(button, Qt.MouseButton.LeftButton)
 
 
-def pixels_of(chart, colour, tolerance=12):
-    """How many of the pixels drawn inside a chart's axes have this colour."""
-    image = chart.plot.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+def pixels_of(widget, colour, tolerance=12):
+    """How many of the pixels drawn in a page, or inside a chart's axes, have this colour."""
+    image = getattr(widget, "plot", widget).grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
     pixels = np.array(image.constBits()).reshape(-1, 4).astype(int)
     return int((np.abs(pixels - QColor(colour).getRgb()).max(axis=1) <= tolerance).sum())
+
+
+def menu(window, words):
+    (action,) = [each for each in window.menuBar().findChildren(QAction) if each.text() == words][-1:]
+    action.trigger()
+    settle(window)
+
+
+def records_tab(window, name):
+    page = visit(window, "records")
+    page.tabs.setCurrentIndex(page.names.index(name))
+    return page
+
+
+def type_into(window, table, row, column, words):
+    index = table.records.index(row, list(table.records.frame).index(column))
+    table.setCurrentIndex(index)
+    table.edit(index)
+    editor = table.indexWidget(index)
+    editor.selectAll()
+    QTest.keyClicks(editor, words)
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    settle(window)

@@ -1,15 +1,20 @@
 import multiprocessing
+import sys
 import time
+from functools import partial
 
 import pandas as pd
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
+import pytest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
 from cropyield_desktop.reports.export import export_records
+from cropyield_desktop.runtime.user_folder import user_folder
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.stored import stored_model
-from cropyield_desktop.ui.theme import BLUE, GREEN, GREY, ORANGE, PURPLE
+from cropyield_desktop.ui.application import show_error
+from cropyield_desktop.ui.dialogs.guide import Guide
+from cropyield_desktop.ui.language import apply_language
+from cropyield_desktop.ui.theme import BLUE, GREY, ORANGE
 from tests.helpers import DAY, TODAY, choice, forecast, set_settings
 from tests.ui.driving import pixels_of, press, settle, visit, wait_until
 
@@ -48,22 +53,7 @@ def test_from_the_welcome_page_through_import_and_training_to_charts(window, dem
     )
     press(training, "Use for forecasts")
     settle(window)
-    assert window.session.snapshot.models["bok choy"].trained.fitted.recipe.model.name == "cnn"
-
-
-def test_the_timeline_draws_phases_and_explains_a_clicked_cycle(opened):
-    page = visit(opened, "timeline")
-    assert min(pixels_of(page.chart, colour) for colour in (BLUE, ORANGE, GREEN, PURPLE)) > 500
-    snapshot = opened.session.snapshot
-    bar = snapshot.phases[snapshot.phases["cycle_id"] == snapshot.known.finished("bok choy").index[-1]].iloc[-1]
-    point = page.chart.view.mapViewToScene(QPointF(bar["first"] + 1, page.chart.plots.index(bar["plot"])))
-    QTest.mouseClick(page.chart.plot.viewport(), Qt.MouseButton.LeftButton, pos=page.chart.plot.mapFromScene(point))
-    settle(opened)
-    assert page.details.title.text().startswith(bar["plot"])
-    assert "normal" in page.details.sentence.text()
-    page.details.warming.setValue(3)
-    settle(opened)
-    assert "+0.0%" not in page.details.answer.text()
+    assert window.session.overview.model_of_crop == {"bok choy": "cnn"}
 
 
 def test_the_demo_is_marked_as_simulated_and_every_page_follows_the_date(opened):
@@ -82,7 +72,7 @@ def test_every_empty_page_says_what_to_do(window, empty):
 
 
 def test_closing_mid_training_is_quick_and_keeps_the_earlier_model(opened, demo):
-    rows = opened.session.snapshot.models["bok choy"].history.examples
+    rows = opened.session.snapshot.forecast.models["bok choy"].history.examples
     set_settings(demo, "lstm", epochs=10_000)
     training = visit(opened, "models").training
     training.model.value = "lstm"
@@ -98,69 +88,25 @@ def test_closing_mid_training_is_quick_and_keeps_the_earlier_model(opened, demo)
     assert not stored_model(reopened, choice(reopened, "lstm").recipe("bok choy"), rows)
 
 
-def test_a_loss_and_a_contract_typed_in_forms_reach_the_outlook(opened):
-    page = visit(opened, "outlook")
-    press(page, "Issue this outlook")
+def test_every_page_and_the_guide_speak_chinese(opened):
+    form = opened.edit_settings()
+    form.fields["Language / 語言"].value = "zh_TW"
+    form.submit()
+    try:
+        for name in ("outlook", "forecasts", "timeline", "records", "weather", "models", "regions"):
+            title = visit(opened, name).findChild(QLabel, "title").text()
+            assert not title.isascii()
+        assert "指南" in Guide(opened).toPlainText()
+    finally:
+        apply_language("en")
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_unexpected_error_is_logged_and_shown_and_the_window_lives_on(opened, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", partial(show_error, opened))
+    opened.session.runner.start("faulty", lambda _job: pd.Series([1])["nothing"])
     settle(opened)
-    before = page.weeks.frame_model.frame
-    loss = opened.view.forms.loss()
-    loss.submit()
-    assert "at least one plot" in loss.error.text()
-    loss.fields["Plots"].tick_all(True)
-    loss.submit()
-    contract = opened.view.forms.contract()
-    contract.fields["Buyer"].setCurrentText("Market")
-    contract.fields["Weight each week"].setValue(500)
-    contract.submit()
-    settle(opened)
-    after = page.weeks.frame_model.frame
-    assert after["change_kg"].sum() == (after["supply_kg"] - before["supply_kg"]).sum() < 0
-    assert list(after["contracted_kg"] - before["contracted_kg"]) == [500, *[0] * 7]
-
-
-def test_the_track_record_replays_history(opened):
-    models = visit(opened, "models")
-    models.tabs.setCurrentWidget(page := models.backtest)
-    page.first.value, page.model.value = TODAY - 60 * DAY, "average"
-    press(page, "Replay history")
-    settle(opened)
-    assert "ranges held" in page.summary.text()
-    assert pixels_of(page.weeks, ORANGE) > 500
-
-
-def test_the_study_runs_at_one_press_and_exports(opened, tmp_path, monkeypatch):
-    models = visit(opened, "models")
-    models.tabs.setCurrentWidget(page := models.study)
-    page.seeds.setValue(1)
-    page.epochs.setValue(1)
-    press(page, "Run the study")
-    settle(opened)
-    assert pixels_of(page.figure, BLUE) > 1000
-    for place in range(page.part.count()):
-        page.part.setCurrentIndex(place)
-        assert page.table.frame_model.rowCount() > 0
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "out"))
-    press(page, "Export…")
-    assert {"study.pdf", "models.csv"} < {path.name for path in (tmp_path / "out").iterdir()}
-
-
-def test_regions_are_forecast_and_scenarios_saved_and_compared(opened):
-    page = visit(opened, "regions")
-    assert min(pixels_of(page.history, colour) for colour in (BLUE, ORANGE, GREEN)) > 100
-    page.model.value = "lstm-autoencoder"
-    press(page, "Forecast")
-    settle(opened)
-    page.tabs.setCurrentIndex(1)
-    assert min(pixels_of(page.curves["mae"], colour) for colour in (BLUE, ORANGE, GREEN, PURPLE)) > 100
-    assert len(page.residuals.frame_model.frame) == 6
-    page.tabs.setCurrentIndex(2)
-    page.model.value = "auto"
-    for name in ("1", "3"):
-        form = page.scenarios.new()
-        form.fields["Name"].setText(name)
-        form.fields["Warming (°C)"].setText(name)
-        form.fields["Up to year"].setValue(2030)
-        form.submit()
-        settle(opened)
-    assert min(pixels_of(page.scenarios.chart, colour) for colour in (BLUE, ORANGE)) > 200
-    assert list(Workspace(opened.session.workspace.path).documents("scenarios")) == ["1", "3"]
+    press(opened.findChild(QMessageBox), "Copy details")
+    assert "KeyError" in QApplication.clipboard().text()
+    assert "KeyError" in (user_folder("logs") / "errors.log").read_text()
+    assert len(visit(opened, "forecasts").table.frame_model.frame)

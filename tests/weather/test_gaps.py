@@ -4,7 +4,8 @@ import pytest
 
 from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.known import known_on
-from cropyield_desktop.weather.daily import WeatherSource, daily_weather
+from cropyield_desktop.weather.daily import daily_weather
+from cropyield_desktop.weather.gaps import WeatherSource
 from tests.helpers import load
 
 LATER = pd.Timestamp("2024-06-01")

@@ -1,8 +1,8 @@
 """The one chart widget: units on its axes, a legend above it, values on hover, and copy or save from its menu."""
 
 import html
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,81 +13,57 @@ from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QToolTip, QWidg
 
 from cropyield_desktop.records.readable import cell_text, heading_of, size_of_unit
 from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.ui.theme import BLUE, colours, faded
+from cropyield_desktop.ui.charts.axes import Axis, Values, plain_numbers
+from cropyield_desktop.ui.theme import colours, faded
 from cropyield_desktop.ui.widgets.layout import column, tooltip
 from cropyield_desktop.ui.widgets.prompts import ask_to_save
 
+GRID_OPACITY = 90
+"""Out of 255."""
+BEHIND_EVERYTHING = -1000
+# How near the pointer must come to a value.
 _HOVER_PX = 24
+# More would crowd out the chart.
 _MAX_LEGEND_ENTRIES = 10
-Values: TypeAlias = Sequence[float] | np.ndarray | pd.Series | pd.Index
+# Smoothing a longer line makes panning jerky.
+_MAX_SMOOTHED_POINTS = 1000
+# More dots than this overlap, so they are drawn see-through.
+_MAX_SOLID_DOTS = 150
 
 
-class _Axis(pg.AxisItem):
-    """Grouped numbers, or calendar dates for values that are day numbers."""
+@dataclass(frozen=True, eq=False)
+class _Series:
+    """What was drawn, for hovering."""
 
-    dated = False
-    plain = False
-
-    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        if not self.dated:
-            return super().tickValues(low, high, size)[:2]
-        first, last = (pd.Timestamp(np.clip(day, -25_000, 84_000), unit="D") for day in (low, high))
-        days_per_label = (high - low) * 64 / max(size, 1)
-        steps = {
-            "D": 1,
-            "2D": 2,
-            "W-MON": 7,
-            "2W-MON": 14,
-            "MS": 31,
-            "2MS": 61,
-            "QS": 92,
-            "2QS": 183,
-            "YS": 366,
-            "2YS": 732,
-            "5YS": 1830,
-            "25YS": 9150,
-        }
-        step = next((name for name, days in steps.items() if days >= days_per_label), "25YS")
-        return [(steps[step], list(day_values(pd.date_range(first, last, freq=step, normalize=True))))]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.dated:
-            pattern = "%Y" if spacing > 365 else "%Y-%m" if spacing > 30 else "%m-%d"
-            return [pd.Timestamp(value, unit="D").strftime(pattern) for value in values]
-        return [f"{round(value, 9) + 0:{'' if self.plain else ','}.10g}" for value in values]
-
-
-def day_values(values: Values) -> np.ndarray:
-    """Plain numbers for a chart. Dates become day numbers."""
-    array = np.asarray(values)
-    return array.astype("datetime64[D]").astype(float) if array.dtype.kind == "M" else array.astype(float)
+    name: str
+    x: np.ndarray
+    y: np.ndarray
+    """This and `x` are as they were given, in stored units."""
+    drawn_x: np.ndarray
+    drawn_y: np.ndarray
+    point_names: np.ndarray | None
 
 
 class Chart(QWidget):
+    """`x` and `y` are column names, which give the axes their labels and units, or else plain titles.
+
+    Values are given in stored units and shown in the office's. A series with a `name` is entered in the legend, and
+    `names` has a name for each of its points, to show on hover.
+    """
+
     def __init__(self, x: str = "", y: str = "", *, dated: bool = False) -> None:
-        """`x` and `y` are column names, which give the axes their labels and units, or plain titles."""
         super().__init__()
-        axes = {side: _Axis(side) for side in ("left", "bottom")}
-        self.plot = pg.PlotWidget(background=colours["base"], axisItems=axes, enableMenu=False)
-        self.plot.setAntialiasing(True)
-        self.plot.setMinimumSize(160, 90)
-        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.plot = _plot_widget()
         self.view = self.plot.getViewBox()
         self.view.setMouseEnabled(x=dated, y=False)
-        for axis in axes.values():
-            axis.setPen(colours["line"])
-            axis.setTextPen(colours["muted"])
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(maxTextLevel=0, textFillLimits=[(0, 1.0)])
-        axes["bottom"].dated, axes["bottom"].plain = dated, x == "year"
-        axes["left"].setGrid(90)
-        axes["left"].setZValue(-1000)
+        self.plot.getAxis("bottom").dated = dated
+        self.plot.getAxis("bottom").years = x == "year"
         self.legend = QLabel()
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setWordWrap(True)
+        self._legend_entries: dict[str, str] = {}
+        self._series: list[_Series] = []
         self.setLayout(column(self.legend, (self.plot, 1)))
-        self.describe_at: Callable[[QPointF], str | None] = self._nearest
         self.name_axes(x, y)
         self.clear()
         self.plot.scene().sigMouseMoved.connect(self._hover)
@@ -96,14 +72,17 @@ class Chart(QWidget):
         self.addAction(_("Save chart…"), self._save)
 
     def name_axes(self, x: str, y: str) -> None:
-        self._x, self._y = x, y
+        """Give the axes other columns or titles."""
+        self._x_name = x
+        self._y_name = y
         for side, name in (("bottom", x), ("left", y)):
             self.plot.getAxis(side).setLabel(html.escape(heading_of(name)), color=colours["muted"])
 
     def clear(self, *, refit: bool = True) -> None:
+        """Remove all that was drawn. Without `refit`, the user's zoom stays."""
         self.plot.clear()
-        self._entries: dict[str, str] = {}
-        self._points: list[tuple[np.ndarray, np.ndarray, Callable[[int], str]]] = []
+        self._legend_entries = {}
+        self._series = []
         self.legend.hide()
         if refit:
             self.view.enableAutoRange()
@@ -119,75 +98,51 @@ class Chart(QWidget):
         width: float = 2,
         steps: bool = False,
     ) -> None:
+        """Draw a line, broken where a value is missing. With `steps`, it is level around each point."""
         pen = pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        x, y = self._note(x, y, name, colour, "╌╌" if dashed else "━")
+        x, y = self._add_series(x, y, name, colour, "╌╌" if dashed else "━")
         if steps:
-            half = np.diff(x).min() / 2 if len(x) > 1 else 0.5
-            x, y = np.column_stack([x - half, x + half]).ravel(), np.repeat(y, 2)
-        self.plot.addItem(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=len(x) < 1000))
+            half_step = np.diff(x).min() / 2 if len(x) > 1 else 0.5
+            x = np.column_stack([x - half_step, x + half_step]).ravel()
+            y = np.repeat(y, 2)
+        self.plot.addItem(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=len(x) < _MAX_SMOOTHED_POINTS))
 
     def dots(
         self, x: Values, y: Values, colour: str, name: str = "", names: Values | None = None, size: int = 6
     ) -> None:
-        x, y = self._note(x, y, name, colour, "●", names)
-        self.plot.addItem(
-            pg.ScatterPlotItem(x, y, size=size, pen=None, brush=faded(colour, 0.55 if len(x) > 150 else 1))
-        )
+        """Draw a dot for each value."""
+        x, y = self._add_series(x, y, name, colour, "●", names)
+        brush = faded(colour, 0.55 if len(x) > _MAX_SOLID_DOTS else 1)
+        self.plot.addItem(pg.ScatterPlotItem(x, y, size=size, pen=None, brush=brush))
 
     def bars(
         self, x: Values, y: Values, width: float, colour: str, name: str = "", names: Values | None = None
     ) -> None:
-        x, y = self._note(x, y, name, colour, "■", names)
-        there = ~np.isnan(y)
-        if there.any():
-            self.plot.addItem(
-                pg.BarGraphItem(x=x[there], height=y[there], width=width, brush=colour, pen=pg.mkPen(None))
-            )
+        """Draw a bar for each value that is not missing. `width` is in the units of `x`."""
+        x, y = self._add_series(x, y, name, colour, "■", names)
+        known = ~np.isnan(y)
+        if known.any():
+            item = pg.BarGraphItem(x=x[known], height=y[known], width=width, brush=colour, pen=pg.mkPen(None))
+            self.plot.addItem(item)
 
     def whiskers(
         self, x: Values, low: Values, high: Values, beam: float, name: str = "", colour: str | None = None
     ) -> None:
+        """Draw each range as an upright line, with crossbars as wide as the `beam`."""
         colour = colour or colours["text"]
-        (x, low), (_x, high) = (self._note(x, ends, name, colour, "Ι") for ends in (low, high))
-        self.plot.addItem(pg.ErrorBarItem(x=x, y=low, top=high - low, bottom=0 * low, beam=beam, pen=pg.mkPen(colour)))
+        drawn_x, low = self._add_series(x, low, name, colour, "Ι")
+        drawn_x, high = self._add_series(x, high, name, colour, "Ι")
+        pen = pg.mkPen(colour)
+        self.plot.addItem(pg.ErrorBarItem(x=drawn_x, y=low, top=high - low, bottom=0 * low, beam=beam, pen=pen))
 
     def band(self, x: Values, low: Values, high: Values, colour: str, name: str = "") -> None:
-        edges = [pg.PlotCurveItem(*self._note(x, ends, name, colour, "▒"), pen=None) for ends in (low, high)]
+        """Shade the area between two lines."""
+        edges = [pg.PlotCurveItem(*self._add_series(x, y, name, colour, "▒"), pen=None) for y in (low, high)]
         for item in (*edges, pg.FillBetweenItem(*edges, brush=faded(colour, 0.2))):
             self.plot.addItem(item)
 
-    def heat_map(self, grid: pd.DataFrame, name: str) -> None:
-        """Cells that darken with their value and also state it. `name` is the column that the values are of."""
-        strongest = grid.max(axis=None)
-        for (down, across), value in np.ndenumerate(grid.to_numpy(float)):
-            strength = float(np.clip(np.nan_to_num(value / strongest), 0, 1)) if strongest > 0 else 0.0
-            cell = pg.BarGraphItem(
-                x=[across],
-                y=[down],
-                width=0.96,
-                height=0.94,
-                brush=faded(BLUE, 0.04 + 0.9 * strength),
-                pen=pg.mkPen(None),
-            )
-            shown = value / size_of_unit(name)
-            words = (
-                ""
-                if np.isnan(shown)
-                else f"{round(shown) or 0:,}"
-                if strongest / size_of_unit(name) > 30
-                else f"{shown:.2f}"
-            )
-            figure = pg.TextItem(words, "white" if strength > 0.6 else colours["text"], anchor=(0.5, 0.5))
-            figure.setPos(across, down)
-            self.plot.addItem(cell)
-            self.plot.addItem(figure, ignoreBounds=True)
-        self.view.invertY()
-        self.plot.getAxis("left").setGrid(False)
-        self.plot.getAxis("left").setWidth(max(map(self.fontMetrics().horizontalAdvance, grid.index)) + 10)
-        self.name_ticks(list(grid.index), "left")
-        self.name_ticks([str(each) for each in grid.columns])
-
     def guide(self, angle: float, position: float = 0) -> None:
+        """Draw a dashed line to read others against: level at 0 degrees, upright at 90, or where x equals y at 45."""
         pen = pg.mkPen(colours["muted"], style=Qt.PenStyle.DashLine)
         self.plot.addItem(pg.InfiniteLine((position, position), angle, pen), ignoreBounds=True)
 
@@ -196,52 +151,54 @@ class Chart(QWidget):
         self.plot.getAxis(side).setStyle(hideOverlappingLabels=False)
         self.plot.getAxis(side).setTicks([list(enumerate(names))])
 
-    def explain(self, name: str, colour: str | QColor, mark: str = "■") -> None:
-        """Add an entry to the legend."""
-        if name and len(self._entries) < _MAX_LEGEND_ENTRIES:
+    def add_to_legend(self, name: str, colour: str | QColor, mark: str = "■") -> None:
+        """Add an entry, unless it has no name or the legend is full."""
+        if name and len(self._legend_entries) < _MAX_LEGEND_ENTRIES:
             words = html.escape(name).replace(" ", "&nbsp;")
-            self._entries[name] = f"<span style='color:{QColor(colour).name()}'>{mark}</span>&nbsp;{words}"
-            self.legend.setText(" &nbsp; ".join(self._entries.values()))
+            self._legend_entries[name] = f"<span style='color:{QColor(colour).name()}'>{mark}</span>&nbsp;{words}"
+            self.legend.setText(" &nbsp; ".join(self._legend_entries.values()))
             self.legend.show()
 
-    def _note(
+    def describe_at(self, point: QPointF) -> str | None:
+        """The words to show while the pointer is there: those of the nearest value, if one is near."""
+        pixel_width, pixel_height = self.view.viewPixelSize()
+        nearest_px = float(_HOVER_PX)
+        words = None
+        for series in self._series:
+            across_px = (series.drawn_x - point.x()) / pixel_width
+            up_px = (series.drawn_y - point.y()) / pixel_height
+            distances_px = np.nan_to_num(np.hypot(across_px, up_px), nan=np.inf)
+            if len(distances_px) and distances_px.min() < nearest_px:
+                nearest_px = distances_px.min()
+                words = self._describe(series, int(distances_px.argmin()))
+        return words
+
+    def _add_series(
         self, x: Values, y: Values, name: str, colour: str, mark: str, names: Values | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Enter a series in the legend and for hovering, and return it in the units that are shown."""
-        self.explain(name, colour, mark)
-        xs, ys, titles = np.asarray(x), np.asarray(y, float), None if names is None else np.asarray(names)
+        """Enter a series in the legend and for hovering. Returns its x and y as they are to be drawn."""
+        self.add_to_legend(name, colour, mark)
+        given_y = np.asarray(y, float)
+        drawn_x = plain_numbers(x) / size_of_unit(self._x_name)
+        drawn_y = given_y / size_of_unit(self._y_name)
+        point_names = None if names is None else np.asarray(names)
+        self._series.append(_Series(name, np.asarray(x), given_y, drawn_x, drawn_y, point_names))
+        return drawn_x, drawn_y
 
-        def describe(place: int) -> str:
-            at = pd.Timestamp(xs[place]) if xs.dtype.kind == "M" else xs[place]
-            where = (
-                f"{heading_of(self._x)}: {cell_text(self._x, at)}"
-                if self._x
-                else cell_text("", at)
-                if xs.dtype.kind == "M"
-                else ""
-            )
-            lines = [
-                name,
-                "" if titles is None else str(titles[place]),
-                where,
-                f"{heading_of(self._y)}: {cell_text(self._y, ys[place])}",
-            ]
-            return "\n".join(filter(None, lines))
+    def _describe(self, series: _Series, place: int) -> str:
+        lines = [series.name]
+        if series.point_names is not None:
+            lines.append(str(series.point_names[place]))
+        is_date = series.x.dtype.kind == "M"
+        x_text = cell_text(self._x_name, pd.Timestamp(series.x[place]) if is_date else series.x[place])
+        if self._x_name:
+            lines.append(f"{heading_of(self._x_name)}: {x_text}")
+        elif is_date:
+            lines.append(x_text)
+        lines.append(f"{heading_of(self._y_name)}: {cell_text(self._y_name, series.y[place])}")
+        return "\n".join(line for line in lines if line)
 
-        shown = day_values(xs) / size_of_unit(self._x), ys / size_of_unit(self._y)
-        self._points.append((*shown, describe))
-        return shown
-
-    def _nearest(self, point: QPointF) -> str | None:
-        width, height = self.view.viewPixelSize()
-        best: tuple[float, str | None] = (_HOVER_PX, None)
-        for x, y, describe in self._points:
-            distances = np.nan_to_num(np.hypot((x - point.x()) / width, (y - point.y()) / height), nan=np.inf)
-            if len(distances) and distances.min() < best[0]:
-                best = (distances.min(), describe(int(distances.argmin())))
-        return best[1]
-
-    def _hover(self, position: Any) -> None:
+    def _hover(self, position: QPointF) -> None:
         inside = self.view.sceneBoundingRect().contains(position)
         words = self.describe_at(self.view.mapSceneToView(position)) if inside else None
         QToolTip.showText(QCursor.pos(), tooltip(words) if words else "", self)
@@ -250,3 +207,21 @@ class Chart(QWidget):
         path = ask_to_save(self, "chart.png", "PNG (*.png)")
         if path and not self.grab().save(str(path)):
             raise Refusal(_("{path} cannot be written.", path=path))
+
+
+def _plot_widget() -> pg.PlotWidget:
+    axes = {side: Axis(side) for side in ("left", "bottom")}
+    plot = pg.PlotWidget(background=colours["base"], axisItems=axes, enableMenu=False)
+    plot.setAntialiasing(True)
+    plot.setMinimumSize(160, 90)
+    plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    # So that a right click reaches the chart's own menu.
+    plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+    for axis in axes.values():
+        axis.setPen(colours["line"])
+        axis.setTextPen(colours["muted"])
+        axis.enableAutoSIPrefix(False)
+        axis.setStyle(maxTextLevel=0, textFillLimits=[(0, 1.0)])
+    axes["left"].setGrid(GRID_OPACITY)
+    axes["left"].setZValue(BEHIND_EVERYTHING)
+    return plot

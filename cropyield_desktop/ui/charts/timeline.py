@@ -7,111 +7,143 @@ import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
-from cropyield_desktop.forecasting.snapshot import Snapshot
+from cropyield_desktop.app.timeline import PHASE_BAR_COLUMNS, Timeline
 from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.runtime.messages import _
-from cropyield_desktop.ui.charts.chart import Chart
+from cropyield_desktop.ui.charts.chart import BEHIND_EVERYTHING, GRID_OPACITY, Chart
 from cropyield_desktop.ui.theme import GREY, colours, faded, series_colour
 
+# Of a row's height.
 _BAR_HEIGHT = 0.7
-_MAX_NAME_CHARACTERS = 18
+_EXPECTED_OPACITY = 0.35
+# Longer names lose their middle, since plots are told apart by both ends: "North field, bed 12".
+_NAME_START_CHARACTERS = 8
+_NAME_END_CHARACTERS = 9
+_NARROWEST_NAMES_PX = 64
 
 
 class TimelineChart(Chart):
+    """A click selects a cycle, and Ctrl with a click adds one or takes it away."""
+
     selection_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__(dated=True)
         self.plots: list[str] = []
         self.selected: list[int] = []
-        self._phases = pd.DataFrame({name: [] for name in ("cycle_id", "row", "phase", "first", "after_last", "ahead")})
-        self._bars: list[pg.BarGraphItem] = []
-        self._rows = (0, 1)
-        self.describe_at = self._describe
+        self._bars = pd.DataFrame({name: [] for name in (*PHASE_BAR_COLUMNS, "row")})
+        self._cycles = pd.DataFrame()
+        self._items: list[pg.BarGraphItem] = []
+        self._first_row = 0
+        self._row_count = 1
         self.view.invertY()
         self.view.disableAutoRange()
         self.plot.hideButtons()
         self.plot.setAntialiasing(False)
         self.plot.getAxis("left").setGrid(False)
-        self.plot.getAxis("bottom").setGrid(90)
-        self.plot.getAxis("bottom").setZValue(-1000)
+        self.plot.getAxis("bottom").setGrid(GRID_OPACITY)
+        self.plot.getAxis("bottom").setZValue(BEHIND_EVERYTHING)
         self.plot.scene().sigMouseClicked.connect(self._click)
 
-    def show_snapshot(self, snapshot: Snapshot, plots: list[str]) -> None:
-        self._snapshot, self.plots = snapshot, plots
-        phases = snapshot.phases
-        self._phases = phases.assign(row=pd.Index(plots, dtype="str").get_indexer(phases["plot"])).query("row >= 0")
-        self.selected = [cycle_id for cycle_id in self.selected if cycle_id in snapshot.known.cycles.index]
+    def show_timeline(self, timeline: Timeline, plots: list[str]) -> None:
+        """Show the cycles of these plots, in this order, keeping the zoom and the selection."""
+        self.plots = plots
+        self._cycles = timeline.cycles
+        rows = pd.Index(plots, dtype="str").get_indexer(timeline.bars["plot"])
+        self._bars = timeline.bars.assign(row=rows)[rows >= 0]
+        self.selected = [cycle_id for cycle_id in self.selected if cycle_id in timeline.cycles.index]
         self.clear(refit=False)
-        self._bars = []
-        self.guide(90, day_number(snapshot.known.as_of))
-        calendars = [model.history.calendar.operations for model in snapshot.models.values()]
-        for phase in range(max(map(len, calendars), default=0)):
-            names = {operations[phase] for operations in calendars if phase < len(operations)}
-            words = (
-                _("From {operation}", operation=label(names.pop()).lower())
-                if len(names) == 1
-                else _("Phase {number}", number=phase + 1)
-            )
-            self.explain(words, series_colour(phase))
-        self.explain(_("Faint: expected"), GREY, "□")
-        self.show_rows(*self._rows)
+        self._items = []
+        self.guide(90, day_number(timeline.as_of))
+        self._name_phases(list(timeline.operations_of_crop.values()))
+        self.show_rows(self._first_row, self._row_count)
 
     def show_rows(self, first: int, count: int) -> None:
-        """Only these rows get bars, which keeps panning smooth however many plots there are."""
-        self._rows = (first, count)
-        for item in self._bars:
+        """Scroll to these rows. Only they get bars, which keeps panning smooth however many plots there are."""
+        self._first_row = first
+        self._row_count = count
+        for item in self._items:
             self.plot.removeItem(item)
-        shown = self._phases[self._phases["row"].between(first, first + count - 1)]
-        self._bars = [
-            _bars(part, faded(series_colour(int(phase)), 0.35 if ahead else 1), pg.mkPen(None))
-            for (phase, ahead), part in shown.groupby(["phase", "ahead"])
-        ]
-        chosen = (
-            shown[shown["cycle_id"].isin(self.selected)]
-            .groupby("cycle_id")
-            .agg({"row": "first", "first": "min", "after_last": "max"})
-        )
-        if len(chosen):
-            self._bars.append(_bars(chosen, pg.mkBrush(None), pg.mkPen(colours["text"], width=2)))
-        for item in self._bars:
+        shown = self._bars[self._bars["row"].between(first, first + count - 1)]
+        self._items = [*_phase_items(shown), *_outline_items(shown[shown["cycle_id"].isin(self.selected)])]
+        for item in self._items:
             self.plot.addItem(item, ignoreBounds=True)
-        names = [name if len(name) <= _MAX_NAME_CHARACTERS else f"{name[:8]}…{name[-9:]}" for name in self.plots]
+        names = [_shortened(name) for name in self.plots]
         axis = self.plot.getAxis("left")
         axis.setTicks([list(enumerate(names))[first : first + count]])
-        axis.setWidth(max([64, *(self.fontMetrics().horizontalAdvance(name) + 14 for name in names)]))
+        axis.setWidth(max([_NARROWEST_NAMES_PX, *(self.fontMetrics().horizontalAdvance(name) + 14 for name in names)]))
         self.view.setYRange(first - 0.6, first + count - 0.4, padding=0)
 
     def select(self, cycle_ids: list[int]) -> None:
+        """Outline these cycles, and no others."""
         self.selected = cycle_ids
-        self.show_rows(*self._rows)
+        self.show_rows(self._first_row, self._row_count)
         self.selection_changed.emit()
 
-    def _cycle_at(self, point: QPointF) -> int | None:
-        phases = self._phases
-        hit = phases["cycle_id"][
-            (phases["row"] == round(point.y())) & (phases["first"] <= point.x()) & (point.x() < phases["after_last"])
-        ]
-        return int(hit.iloc[-1]) if len(hit) else None
-
-    def _describe(self, point: QPointF) -> str | None:
-        if (cycle_id := self._cycle_at(point)) is None:
+    def describe_at(self, point: QPointF) -> str | None:
+        """The name and the dates of the cycle there."""
+        cycle_id = self._cycle_at(point)
+        if cycle_id is None:
             return None
-        cycle, phases = self._snapshot.known.cycles.loc[cycle_id], self._phases[self._phases["cycle_id"] == cycle_id]
-        first, last = (np.datetime64(int(day), "D") for day in (phases["first"].min(), phases["after_last"].max()))
+        cycle = self._cycles.loc[cycle_id]
+        bars = self._bars[self._bars["cycle_id"] == cycle_id]
+        first = np.datetime64(int(bars["first"].min()), "D")
+        last = np.datetime64(int(bars["after_last"].max()), "D")
         return f"{cycle['cycle']} · {cycle['crop']}\n{first} – {last}"
 
+    def _name_phases(self, operations_of_crops: list[tuple[str, ...]]) -> None:
+        """A phase is named for its operation where all crops agree on that, and otherwise by its number."""
+        for phase in range(max(map(len, operations_of_crops), default=0)):
+            names = {operations[phase] for operations in operations_of_crops if phase < len(operations)}
+            if len(names) == 1:
+                words = _("From {operation}", operation=label(names.pop()).lower())
+            else:
+                words = _("Phase {number}", number=phase + 1)
+            self.add_to_legend(words, series_colour(phase))
+        self.add_to_legend(_("Faint: expected"), GREY, "□")
+
+    def _cycle_at(self, point: QPointF) -> int | None:
+        bars = self._bars[self._bars["row"] == round(point.y())]
+        hit = bars[(bars["first"] <= point.x()) & (point.x() < bars["after_last"])]
+        return int(hit["cycle_id"].iloc[-1]) if len(hit) else None
+
     def _click(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            cycle_id = self._cycle_at(self.view.mapSceneToView(event.scenePos()))
-            kept = self.selected if event.modifiers() & Qt.KeyboardModifier.ControlModifier else []
-            self.select(
-                [other for other in kept if other != cycle_id]
-                + ([] if cycle_id is None or cycle_id in kept else [cycle_id])
-            )
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        clicked = self._cycle_at(self.view.mapSceneToView(event.scenePos()))
+        selected = list(self.selected) if event.modifiers() & Qt.KeyboardModifier.ControlModifier else []
+        if clicked is not None and clicked in selected:
+            selected.remove(clicked)
+        elif clicked is not None:
+            selected.append(clicked)
+        self.select(selected)
 
 
-def _bars(rows: pd.DataFrame, brush: Any, pen: Any) -> pg.BarGraphItem:
-    first, after_last, places = (rows[name].to_numpy(float) for name in ("first", "after_last", "row"))
-    return pg.BarGraphItem(x0=first, x1=after_last, y=places, height=_BAR_HEIGHT, brush=brush, pen=pen)
+def _phase_items(bars: pd.DataFrame) -> list[pg.BarGraphItem]:
+    return [
+        _bar_item(part, faded(series_colour(int(phase)), _EXPECTED_OPACITY if ahead else 1), pg.mkPen(None))
+        for (phase, ahead), part in bars.groupby(["phase", "ahead"])
+    ]
+
+
+def _outline_items(bars: pd.DataFrame) -> list[pg.BarGraphItem]:
+    whole_cycles = bars.groupby("cycle_id").agg({"row": "first", "first": "min", "after_last": "max"})
+    return [_bar_item(whole_cycles, pg.mkBrush(None), pg.mkPen(colours["text"], width=2))] if len(bars) else []
+
+
+def _bar_item(bars: pd.DataFrame, brush: Any, pen: Any) -> pg.BarGraphItem:
+    return pg.BarGraphItem(
+        x0=bars["first"].to_numpy(float),
+        x1=bars["after_last"].to_numpy(float),
+        y=bars["row"].to_numpy(float),
+        height=_BAR_HEIGHT,
+        brush=brush,
+        pen=pen,
+    )
+
+
+def _shortened(name: str) -> str:
+    if len(name) <= _NAME_START_CHARACTERS + 1 + _NAME_END_CHARACTERS:
+        return name
+    return f"{name[:_NAME_START_CHARACTERS]}…{name[-_NAME_END_CHARACTERS:]}"

@@ -1,78 +1,45 @@
-"""Looking after the workspace from the window: backups, restoring, checking, and the office's settings."""
+"""Backing up, restoring and checking the workspace from the window."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from cropyield_desktop.app import backups
 from cropyield_desktop.app.clock import today
-from cropyield_desktop.app.model_choice import missing_models_note
+from cropyield_desktop.app.workspaces import suggested_path
 from cropyield_desktop.runtime.messages import _
-from cropyield_desktop.runtime.user_folder import user_folder
-from cropyield_desktop.store import backups
-from cropyield_desktop.store.copies import backup_folder
-from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.prompts import ask_to_save, confirm, message_box
 
-if TYPE_CHECKING:
-    from cropyield_desktop.ui.window import Window
+
+def ask_to_back_up(parent: QWidget, session: Session) -> None:
+    """Ask for a file, and write a checked copy to it in the background."""
+    suggested = f"{session.workspace.path.stem} {today().date()}.db"
+    if path := ask_to_save(parent, suggested, _("Workspace (*.db)")):
+        work = partial(backups.back_up, session.workspace, path)
+        session.runner.start("backup", work, session.runner.noted.emit, _("Backing up"))
 
 
-def back_up(window: "Window") -> None:
-    session = window.session
-    if session and (
-        path := ask_to_save(window, f"{session.workspace.path.stem} {today().date()}.db", _("Workspace (*.db)"))
-    ):
-        done = _("Backed up to {path}, and the copy was checked.", path=path)
-        session.runner.start(
-            "backup",
-            partial(backups.back_up, session.workspace, path),
-            lambda _nothing: window.note(done),
-            _("Backing up"),
-        )
+def ask_to_restore(parent: QWidget, session: Session | None, restore: Callable[[Path, Path], None]) -> None:
+    """Ask for a backup, and call `restore` with it and its target.
 
-
-def restore(window: "Window") -> None:
-    """Over the open workspace, or with none open, as on a new computer, to a place of the user's choice."""
-    session = window.session
-    start = backup_folder(session.workspace.path) if session else user_folder("backups")
-    chosen = QFileDialog.getOpenFileName(window, _("Choose the backup"), str(start), _("Workspace (*.db)"))[0]
+    That is the open workspace, or with none open, as on a new computer, a place of the user's choice.
+    """
+    folder = backups.automatic_backups_folder(session.workspace if session else None)
+    chosen, _kind = QFileDialog.getOpenFileName(parent, _("Choose the backup"), str(folder), _("Workspace (*.db)"))
     if not chosen:
         return
-    target = (
-        session.workspace.path
-        if session
-        else ask_to_save(window, user_folder("workspaces") / f"{_('cooperative')}.db", _("Workspace (*.db)"))
-    )
-
-    def carry_out(target: Path) -> None:
-        window.close_workspace()
-        try:
-            kept = backups.restore(Path(chosen), target)
-        except BaseException:
-            window.rebuild()
-            if session:
-                window.open_workspace(target)
-            raise
-        window.open_workspace(target)
-        lines = [
-            _("The backup was restored."),
-            kept and _("What was there before is kept in {path}.", path=kept),
-            missing_models_note(Workspace(target)),
-        ]
-        message_box(window, "\n".join(str(line) for line in lines if line), QMessageBox.Icon.Information)
-
     if session:
-        words = _(
-            "Replace {name} with this backup? A copy of it as it is now will be kept.", name=session.workspace.path.name
-        )
-        confirm(window, words, _("Restore"), partial(carry_out, session.workspace.path))
-    elif target:
-        carry_out(target)
+        path = session.workspace.path
+        question = _("Replace {name} with this backup? A copy of it as it is now will be kept.", name=path.name)
+        confirm(parent, question, _("Restore"), partial(restore, Path(chosen), path))
+    elif target := ask_to_save(parent, suggested_path(), _("Workspace (*.db)")):
+        restore(Path(chosen), target)
 
 
-def check(window: "Window") -> None:
-    if session := window.session:
-        say = partial(message_box, window, _("No damage was found."), QMessageBox.Icon.Information)
-        session.runner.start("check", partial(backups.check, session.workspace), lambda _nothing: say(), _("Checking"))
+def check_for_damage(parent: QWidget, session: Session) -> None:
+    """Check the file in the background, and say what was found."""
+    tell = partial(message_box, parent, icon=QMessageBox.Icon.Information)
+    session.runner.start("check", partial(backups.check, session.workspace.path), tell, _("Checking"))

@@ -1,85 +1,93 @@
 """The forms for a week's field work, reached from the toolbar and from the pages."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cropyield_desktop.app import fieldwork
 from cropyield_desktop.app.clock import today
-from cropyield_desktop.records.cycles import cycle_facts
+from cropyield_desktop.app.editing import names_in_use
+from cropyield_desktop.app.workspaces import Workspace
 from cropyield_desktop.records.labels import label
-from cropyield_desktop.records.tables import CUTS, OUTCOMES, PLANNED_HARVEST, PLANS, STARTS
+from cropyield_desktop.records.tables import STARTS
 from cropyield_desktop.records.units import unit_of
-from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets.fields import Choice, DateField, Ticks, number_field, open_choice
+from cropyield_desktop.ui.widgets.fields import Choice, DateField, Ticks, count_field, number_field, open_choice
 from cropyield_desktop.ui.widgets.form import Form
 
-_USUAL_OPERATIONS = ("fertilization_1", "thinning", "fertilization_2", "irrigation", "weeding", "spraying")
+# A spin box needs some limit, and this one is no office's.
+_HEAVIEST = 1e9
 
 
 class FieldworkForms:
-    """Each form can be opened with some cycles already chosen."""
+    """Each method opens a form and returns it. Some can be given the names of cycles to start with."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
-        self._session, self._parent = session, parent
+        self._session = session
+        self._parent = parent
 
     def entries(self) -> dict[str, Callable[..., Form]]:
+        """The words of each menu entry, and what it opens."""
         return {
             _("Sowing…"): self.sowing,
             _("Operation…"): self.operation,
             _("Weigh a harvest…"): self.harvest,
             _("Estimated loss…"): self.loss,
             _("Failed or abandoned…"): self.ending,
-            _("Plan sowings…"): self.series,
+            _("Plan sowings…"): self.planned_sowings,
             _("Contract…"): self.contract,
         }
 
-    def sowing(self, chosen: Sequence[str] = ()) -> Form:
-        crop, plots, date, kind = self._crop(), self._plots(), DateField(today()), Choice(STARTS, shown=label)
+    def sowing(self) -> Form:
+        """A sowing or transplanting on any number of plots."""
+        crop = self._crop_field()
+        operation = Choice(STARTS, shown=label)
+        date = DateField(today())
+        plots = self._plots_field()
         return self._form(
             _("Record a sowing"),
-            {label("crop"): crop, label("operation"): kind, label("date"): date, label("plots"): plots},
-            lambda workspace: fieldwork.record_sowing(workspace, crop.value, plots.value, kind.value, date.value),
+            {label("crop"): crop, label("operation"): operation, label("date"): date, label("plots"): plots},
+            lambda workspace: fieldwork.record_sowing(workspace, crop.value, plots.value, operation.value, date.value),
             _("A sowing that was planned for about this date is carried out, not added again."),
         )
 
     def operation(self, chosen: Sequence[str] = ()) -> Form:
-        used = self._session.workspace.records().operations["operation"].value_counts().index[:30]
-        names = [name for name in [*used, *_USUAL_OPERATIONS] if name not in (*STARTS, *CUTS, *PLANS)]
-        name = open_choice(dict.fromkeys([*names, *CUTS, PLANNED_HARVEST]), label)
-        cycles, date = Ticks(self._open_cycles(), chosen), DateField(today())
+        """One operation on any number of growing crops."""
+        operation = open_choice(fieldwork.operations_to_offer(self._session.workspace), label)
+        date = DateField(today())
+        cycles = Ticks(self._cycles_in_the_field(), chosen)
         return self._form(
             _("Record an operation"),
-            {label("operation"): name, label("date"): date, label("plots"): cycles},
-            lambda workspace: fieldwork.record_operation(workspace, cycles.value, name.value, date.value),
+            {label("operation"): operation, label("date"): date, label("plots"): cycles},
+            lambda workspace: fieldwork.record_operation(workspace, cycles.value, operation.value, date.value),
         )
 
     def harvest(self, chosen: Sequence[str] = ()) -> Form:
-        options, (unit, kilograms) = self._open_cycles(), unit_of("quantity_kg")
-        cycle, date, weight = Choice(shown=options.__getitem__), DateField(today()), number_field(0, 0, 1e9, unit, 2)
-        cycle.offer(options, chosen[0] if chosen else None)
-        last = QCheckBox(_("This was the last cut"))
-        last.setChecked(True)
+        """The weight of one cut."""
+        words_of_cycle = self._cycles_in_the_field()
+        cycle = Choice(shown=words_of_cycle.__getitem__)
+        cycle.offer(words_of_cycle, chosen[0] if chosen else None)
+        date = DateField(today())
+        unit, kilograms = unit_of("quantity_kg")
+        weight = number_field(0, 0, _HEAVIEST, unit, decimals=2)
+        last_cut = QCheckBox(_("This was the last cut"))
+        last_cut.setChecked(True)
 
         def save(workspace: Workspace) -> None:
-            if not cycle.value or not weight.value():
-                raise Refusal(
-                    _("Choose a plot and enter the weight. If there was nothing to weigh, record the crop as failed.")
-                )
-            fieldwork.weigh_harvest(
-                workspace, cycle.value, date.value, weight.value() * kilograms, last_cut=last.isChecked()
-            )
+            weight_kg = weight.value() * kilograms
+            fieldwork.weigh_harvest(workspace, cycle.value, date.value, weight_kg, last_cut=last_cut.isChecked())
 
-        return self._form(
-            _("Weigh a harvest"), {label("plot"): cycle, _("Cut on"): date, _("Weight"): weight, "": last}, save
-        )
+        fields = {label("plot"): cycle, _("Cut on"): date, _("Weight"): weight, "": last_cut}
+        return self._form(_("Weigh a harvest"), fields, save)
 
     def loss(self, chosen: Sequence[str] = ()) -> Form:
-        cycles, date = Ticks(self._open_cycles(), chosen), DateField(today())
-        loss, cause = number_field(30, 0, 100, "%"), QLineEdit()
+        """An estimated loss on any number of growing crops."""
+        date = DateField(today())
+        loss = number_field(30, 0, 100, "%")
+        cause = QLineEdit()
+        cycles = Ticks(self._cycles_in_the_field(), chosen)
         return self._form(
             _("Record an estimated loss"),
             {label("date"): date, _("Loss"): loss, label("cause"): cause, label("plots"): cycles},
@@ -88,11 +96,10 @@ class FieldworkForms:
         )
 
     def ending(self, chosen: Sequence[str] = ()) -> Form:
-        cycles, date, outcome = (
-            Ticks(self._open_cycles(), chosen),
-            DateField(today()),
-            Choice(OUTCOMES[1:], shown=label),
-        )
+        """Crops that failed or were abandoned."""
+        outcome = Choice(("failed", "abandoned"), shown=label)
+        date = DateField(today())
+        cycles = Ticks(self._cycles_in_the_field(), chosen)
         return self._form(
             _("Close cycles without a harvest"),
             {label("outcome"): outcome, label("date"): date, label("plots"): cycles},
@@ -100,45 +107,53 @@ class FieldworkForms:
             _("Forecasts learn from a failed crop, a true loss, but not from one abandoned for other reasons."),
         )
 
-    def series(self, chosen: Sequence[str] = ()) -> Form:
-        crop, plots, first = self._crop(), self._plots(), DateField(today() + pd.Timedelta(days=1))
-        every, count, each = number_field(7, 1, 365, _("days")), number_field(4, 1, 200), number_field(1, 1, 500)
+    def planned_sowings(self) -> Form:
+        """A series of sowings at equal intervals."""
+        crop = self._crop_field()
+        first = DateField(today() + pd.Timedelta(days=1))
+        every = count_field(7, 1, 365, lambda days: ngettext("day", "days", days))
+        count = number_field(4, 1, 200)
+        plots_each = number_field(1, 1, 500)
+        plots = self._plots_field()
+
+        def save(workspace: Workspace) -> None:
+            fieldwork.plan_sowings(
+                workspace,
+                crop.value,
+                plots.value,
+                first.value,
+                every_days=int(every.value()),
+                count=int(count.value()),
+                plots_each=int(plots_each.value()),
+            )
+
         fields = {
             label("crop"): crop,
             _("First sowing"): first,
             _("Repeat every"): every,
             _("Number of sowings"): count,
-            _("Plots each time"): each,
+            _("Plots each time"): plots_each,
             label("plots"): plots,
         }
-        return self._form(
-            _("Plan a series of sowings"),
-            fields,
-            lambda workspace: fieldwork.plan_sowings(
-                workspace,
-                crop.value,
-                plots.value,
-                first.value,
-                int(every.value()),
-                int(count.value()),
-                int(each.value()),
-            ),
-            _("The ticked plots take turns."),
-        )
+        return self._form(_("Plan a series of sowings"), fields, save, _("The ticked plots take turns."))
 
-    def contract(self, chosen: Sequence[str] = ()) -> Form:
+    def contract(self) -> Form:
+        """An order for one week or for many."""
+        buyer = open_choice(sorted(names_in_use(self._session.workspace, "contracts", "buyer")))
+        crop = self._crop_field()
+        first_week = DateField(today())
+        weeks = number_field(1, 1, 520)
         unit, kilograms = unit_of("quantity_kg")
-        buyer, crop = open_choice(sorted(self._session.workspace.records().contracts["buyer"].unique())), self._crop()
-        week, weeks, weight = DateField(today()), number_field(1, 1, 520), number_field(0, 0, 1e9, unit, 2)
+        weight = number_field(0, 0, _HEAVIEST, unit, decimals=2)
 
         def save(workspace: Workspace) -> None:
             weekly_kg = weight.value() * kilograms
-            fieldwork.add_contract(workspace, buyer.value, crop.value, week.value, int(weeks.value()), weekly_kg)
+            fieldwork.add_contract(workspace, buyer.value, crop.value, first_week.value, int(weeks.value()), weekly_kg)
 
         fields = {
             label("buyer"): buyer,
             label("crop"): crop,
-            _("First week"): week,
+            _("First week"): first_week,
             _("Number of weeks"): weeks,
             _("Weight each week"): weight,
         }
@@ -149,16 +164,15 @@ class FieldworkForms:
     ) -> Form:
         return Form(self._parent, title, fields, lambda: self._session.write(save), about)
 
-    def _crop(self) -> Choice:
-        return open_choice(self._session.workspace.records().crops["crop"])
+    def _crop_field(self) -> Choice:
+        return open_choice(names_in_use(self._session.workspace, "crops", "crop"))
 
-    def _plots(self) -> Ticks:
-        names: Iterable[str] = sorted(self._session.workspace.records().plots["plot"])
-        return Ticks({name: name for name in names})
+    def _plots_field(self) -> Ticks:
+        return Ticks({name: name for name in sorted(names_in_use(self._session.workspace, "plots", "plot"))})
 
-    def _open_cycles(self) -> dict[str, str]:
-        facts = cycle_facts(self._session.workspace.records())
-        cycles = facts[facts["closed_on"].isna() & facts["last_operation"].notna()].sort_values(["plot", "sown"])
+    def _cycles_in_the_field(self) -> dict[str, str]:
+        """The words for each cycle, by its name. Staff know a crop by its plot and sowing."""
+        cycles = fieldwork.cycles_in_the_field(self._session.workspace)
         return {
             each.cycle: f"{each.plot} · {each.crop} · {each.sown.date() if pd.notna(each.sown) else each.cycle}"
             for each in cycles.itertuples()

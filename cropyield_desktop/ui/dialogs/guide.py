@@ -8,10 +8,13 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from cropyield_desktop.runtime.messages import _, language
 
+# The screenshots are scaled to fit a window that fits a small screen.
 _PICTURE_WIDTH_PX = 860
 
 
 class Guide(QTextBrowser):
+    """A window of its own, in the user's language."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowFlag(Qt.WindowType.Window)

@@ -23,7 +23,7 @@ from cropyield_desktop.ui.dialogs.sheet_panel import SheetPanel
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.job_bar import JobBar
 from cropyield_desktop.ui.widgets.layout import button, column, row, text
-from cropyield_desktop.ui.widgets.prompts import ask_to_save
+from cropyield_desktop.ui.widgets.prompts import TABLE_FILES, ask_to_save
 
 # Reading and writing share a name, so that each cancels whatever the dialog was doing before.
 _JOB = "import"
@@ -150,7 +150,7 @@ class ImportDialog(QDialog):
     def _save_faulty_rows(self) -> None:
         if self._shown is None:
             return
-        path = ask_to_save(self, f"{_('faulty rows')}.xlsx", "Excel (*.xlsx);;CSV (*.csv)")
+        path = ask_to_save(self, _("faulty rows") + ".xlsx", TABLE_FILES)
         if path:
             save_faulty_rows(self._shown.preview, path)
 

@@ -1,82 +1,94 @@
 """The weekly outlook on paper."""
 
+from functools import partial
+
 import pandas as pd
 
-from cropyield_desktop.forecasting.accuracy import accuracy_summary
-from cropyield_desktop.forecasting.snapshot import Snapshot
+from cropyield_desktop.app.overview import Overview
+from cropyield_desktop.app.snapshot import Snapshot
+from cropyield_desktop.app.timeline import Timeline
+from cropyield_desktop.app.track_record import recent_accuracy
 from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.units import amount
 from cropyield_desktop.runtime.messages import Refusal, _, listed
-from cropyield_desktop.training.scores import scores
 from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.charts.supply import draw_supply
 from cropyield_desktop.ui.charts.timeline import TimelineChart
 from cropyield_desktop.ui.documents.document import Document
 
+_SUPPLY_CHART_PX = 230
+_MOST_PLOTS_NAMED = 40
+# The timeline's rows, and the room for its legend and axis, are sized so that this many plots fill a page.
 _PLOTS_PER_PAGE = 45
 _ROW_PX = 17
-_DAYS_BEHIND, _DAYS_AHEAD = 42, 63
+_TIMELINE_FRAME_PX = 70
+# As many rows of harvests and of the timeline as share a page.
+_ROWS_ON_ONE_PAGE = 20
+# The same weeks as the supply chart.
+_DAYS_BEHIND = 42
+_DAYS_AHEAD = 63
 
 
 def outlook_document(snapshot: Snapshot, *, simulated: bool) -> Document:
-    plan, as_of = snapshot.plan, snapshot.known.as_of
-    if plan is None or plan.overview.supply.empty:
-        raise Refusal(_("Nothing is growing, planned or contracted on {date}.", date=as_of.date()))
-    document = Document(_("Weekly outlook, {date}", date=as_of.date()), simulated=simulated)
-    if plan.overview.alerts:
+    """The alerts, each crop's supply, the recent accuracy, the next harvests and the timeline."""
+    overview = snapshot.overview
+    if overview is None or snapshot.cycles is None or overview.supply.empty:
+        raise Refusal(_("Nothing is growing, planned or contracted on {date}.", date=snapshot.as_of.date()))
+    document = Document(_("Weekly outlook, {date}", date=snapshot.as_of.date()), simulated=simulated)
+    if overview.alerts:
         document.heading(_("Needs attention"))
-        for item in plan.overview.alerts:
-            document.paragraph(f"• {item}")
-    for place, (crop, weeks) in enumerate(plan.overview.supply.groupby("crop")):
+        for alert in overview.alerts:
+            document.paragraph(f"• {alert}")
+    _add_supply(document, overview)
+    document.heading(_("Recent accuracy"))
+    for sentence in recent_accuracy(snapshot.forecast, snapshot.issued):
+        document.paragraph(sentence)
+    _add_harvests(document, overview.harvests)
+    plots = sorted(snapshot.cycles["plot"].unique())
+    for first in range(0, len(plots), _PLOTS_PER_PAGE):
+        on_page = plots[first : first + _PLOTS_PER_PAGE]
+        document.heading(_("Timeline"), new_page=len(on_page) + len(overview.harvests) > _ROWS_ON_ONE_PAGE)
+        height_px = _TIMELINE_FRAME_PX + _ROW_PX * len(on_page)
+        document.picture(partial(_timeline_chart, snapshot.timeline, on_page), height_px)
+    return document
+
+
+def _add_supply(document: Document, overview: Overview) -> None:
+    for place, crop in enumerate(sorted(overview.supply["crop"].unique())):
+        # The first crop shares its page with the alerts, and the others come two to a page.
         document.heading(_("Supply against contracts: {crop}", crop=crop), new_page=place % 2 == 1)
-        with document.picture(lambda: Chart(y="saleable_kg", dated=True), 230) as chart:
-            draw_supply(chart, plan.overview, crop)
-        document.table(weeks.drop(columns=["crop", *(["change_kg"] if weeks["change_kg"].isna().all() else [])]))
+        document.paragraph(overview.made_by(crop))
+        document.picture(partial(_supply_chart, overview, crop), _SUPPLY_CHART_PX)
+        document.table(overview.supply_of(crop))
     document.paragraph(
         _(
             "Four times in five, the weight falls between low and high. "
             "No chance is given for weeks that new sowings could still supply."
         )
     )
-    document.heading(_("Recent accuracy"))
-    for line in accuracy_summary(snapshot.issued) or _validation_lines(snapshot):
-        document.paragraph(line)
+
+
+def _add_harvests(document: Document, harvests: pd.DataFrame) -> None:
     document.heading(_("Harvests day by day, in field weight"), new_page=True)
-    harvests = plan.overview.harvests
-    for date, rows in harvests.groupby("harvest_date"):
-        document.paragraph(
-            f"{date.date()}: {amount('expected_kg', rows['expected_kg'].sum())} ({listed(rows['plot'], 40)})"
-        )
     if harvests.empty:
         document.paragraph(_("No harvest is expected in the next two weeks."))
-    else:
-        document.table(harvests)
-    plots, today = sorted(plan.outlook.cycles["plot"].unique()), day_number(as_of)
-    for first in range(0, len(plots), _PLOTS_PER_PAGE):
-        shown = plots[first : first + _PLOTS_PER_PAGE]
-        document.heading(_("Timeline"), new_page=len(shown) + len(harvests) > 20)
-        with document.picture(TimelineChart, 70 + _ROW_PX * len(shown)) as timeline:
-            timeline.show_snapshot(snapshot, shown)
-            timeline.show_rows(0, len(shown))
-            timeline.view.setXRange(today - _DAYS_BEHIND, today + _DAYS_AHEAD, padding=0)
-    return document
+        return
+    for date, of_day in harvests.groupby("harvest_date"):
+        weight = amount("expected_kg", of_day["expected_kg"].sum())
+        document.paragraph(f"{date.date()}: {weight} ({listed(of_day['plot'], _MOST_PLOTS_NAMED)})")
+    document.table(harvests)
 
 
-def _validation_lines(snapshot: Snapshot) -> list[str]:
-    """Until issued outlooks have been harvested, the model's own check has to speak."""
-    lines = []
-    for crop, model in snapshot.models.items():
-        rows = model.trained.validation if model.trained else pd.DataFrame()
-        if len(rows):
-            rows = rows[rows["end"] > rows["end"].max() - pd.Timedelta(days=365)]
-            own, plain = (scores(rows["observed"], rows[name])["mape"] for name in ("predicted", "baseline"))
-            words = _(
-                "{crop}: with the season's weather known, the last {count} yields were missed "
-                "by {own:.0f}% on average. The plain average missed by {plain:.0f}%.",
-                crop=crop,
-                count=len(rows),
-                own=own,
-                plain=plain,
-            )
-            lines.append(words)
-    return lines or [_("There are too few harvests to tell yet.")]
+def _supply_chart(overview: Overview, crop: str) -> Chart:
+    chart = Chart(y="saleable_kg", dated=True)
+    draw_supply(chart, overview, crop)
+    return chart
+
+
+def _timeline_chart(timeline: Timeline, plots: list[str]) -> TimelineChart:
+    chart = TimelineChart()
+    chart.show_timeline(timeline, plots)
+    chart.show_rows(0, len(plots))
+    today = day_number(timeline.as_of)
+    chart.view.setXRange(today - _DAYS_BEHIND, today + _DAYS_AHEAD, padding=0)
+    return chart

@@ -1,1 +1,1 @@
-"""One module for each page of the sidebar."""
+"""The pages of the sidebar, their tabs, and the parts that they share."""

@@ -7,137 +7,152 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
-from cropyield_desktop.forecasting.explanation import Explanation, WhatIf, explain, predict_what_if
-from cropyield_desktop.records.attributes import split_attributes
+from cropyield_desktop.app.cycle_details import (
+    Explanation,
+    WhatIfQuestion,
+    answer_what_if,
+    describe_cycle,
+    explain_cycle,
+    usual_values,
+)
+from cropyield_desktop.app.snapshot import Snapshot
 from cropyield_desktop.records.labels import label, without_unit
-from cropyield_desktop.records.tables import HARVEST
-from cropyield_desktop.records.units import amount
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.runtime.messages import Refusal, _, ngettext
 from cropyield_desktop.ui.charts.chart import Chart
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, GREY, series_colour
-from cropyield_desktop.ui.widgets.fields import Choice, number_field, open_choice
+from cropyield_desktop.ui.widgets.fields import Choice, count_field, number_field, open_choice
 from cropyield_desktop.ui.widgets.layout import column, panel, row, text
-from cropyield_desktop.weather.draws import WeatherChange
+
+# Of the room for one variable, which its phases' bars share.
+_GROUP_WIDTH = 0.8
+# Seven names must fit under a narrow chart.
+_LONGEST_TICK_LABEL = 6
 
 
 class CyclePanel(QWidget):
-    def __init__(self, session: Session, job_name: str) -> None:
+    """`page_name` keeps this panel's jobs apart from those of another page's."""
+
+    def __init__(self, session: Session, page_name: str) -> None:
         super().__init__()
-        self._session, self._job_name, self.cycle_id = session, job_name, -1
-        self.title, self.summary, self.sentence, self.answer = (
-            text("", "heading", wrap=True),
-            text(wrap=True),
-            text(wrap=True),
-            text("", "heading", wrap=True),
-        )
-        self.why, self.moves = Chart(y="effect_kg_ha"), Chart(y="yield_kg_ha", dated=True)
-        self.warming, self.rain = number_field(0, -10, 10, "°C", 1), number_field(0, -100, 500, "%")
-        self.operation, self.days = Choice(on_change=self._suppose, shown=label), number_field(0, -30, 30, _("days"))
-        self.attribute, self.level = Choice(on_change=self._offer_levels, shown=label), open_choice([])
-        self.level.setMinimumWidth(90)
+        self._session = session
+        self._why_job = f"{page_name} why"
+        self._what_if_job = f"{page_name} what if"
+        self._shown: tuple[Snapshot, int] | None = None
+        self.title = text("", "heading", wrap=True)
+        self.summary = text(wrap=True)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._why_tab(), _("Why"))
+        self.tabs.addTab(self._what_if_tab(), _("What if"))
+        self.tabs.addTab(self._history_tab(), _("How it moved"))
+        caveat = text(_("These are associations in past records, not proof of cause."), "muted", wrap=True)
+        self.setLayout(column(self.title, self.summary, (self.tabs, 1), caveat))
+
+    def show_cycle(self, cycle_id: int | None) -> None:
+        """Show that cycle as the session's snapshot has it, or with None, ask for one."""
+        snapshot = self._session.snapshot
+        if self._shown and self._shown == (snapshot, cycle_id):
+            return
+        self._clear()
+        if snapshot is None or cycle_id is None:
+            return
+        details = describe_cycle(snapshot, cycle_id)
+        if details is None:
+            return
+        self._shown = (snapshot, cycle_id)
+        self.tabs.setEnabled(True)
+        self.title.setText(details.title)
+        self.summary.setText(details.summary)
+        self._draw_history(details.forecast_history)
+        self.operation.offer(details.movable_operations)
+        self.attribute.offer(details.attributes)
+        self._form.setRowVisible(self._attribute_row, bool(details.attributes))
+        self._start(self._why_job, partial(explain_cycle, snapshot, cycle_id), self._draw_explanation)
+        self._offer_attribute_values()
+
+    def _why_tab(self) -> QWidget:
+        self.sentence = text(wrap=True)
+        self.why = Chart(y="effect_kg_ha")
+        return panel(column(self.sentence, (self.why, 1)))
+
+    def _what_if_tab(self) -> QWidget:
+        self.warming = number_field(0, -10, 10, "°C", decimals=1)
+        self.rain = number_field(0, -100, 500, "%")
+        self.operation = Choice(on_change=self._ask_what_if, shown=label)
+        self.days = count_field(0, -30, 30, lambda days: ngettext("day", "days", days))
+        self.attribute = Choice(on_change=self._offer_attribute_values, shown=label)
+        self.attribute_value = open_choice([])
+        self.attribute_value.setMinimumWidth(90)
+        self.answer = text("", "heading", wrap=True)
         for field in (self.warming, self.rain, self.days):
-            field.valueChanged.connect(self._suppose)
-        self.level.currentTextChanged.connect(self._suppose)
+            field.valueChanged.connect(self._ask_what_if)
+        self.attribute_value.currentTextChanged.connect(self._ask_what_if)
+        self._attribute_row = row((self.attribute, 1), (self.attribute_value, 1))
         self._form = QFormLayout()
         self._form.addRow(_("Warmer by"), self.warming)
         self._form.addRow(_("Wetter by"), self.rain)
         self._form.addRow(_("Later"), row((self.operation, 1), self.days))
-        self._form.addRow(label("attribute"), row((self.attribute, 1), (self.level, 1)))
-        self.tabs = QTabWidget()
-        self.tabs.addTab(panel(column(self.sentence, (self.why, 1))), _("Why"))
-        self.tabs.addTab(
-            panel(
-                column(
-                    text(_("Weather changes apply to the rest of the season."), "muted", wrap=True),
-                    self._form,
-                    self.answer,
-                    None,
-                )
-            ),
-            _("What if"),
-        )
-        self.tabs.addTab(
-            panel(column(text(_("This cycle in each issued outlook, and now."), "muted", wrap=True), (self.moves, 1))),
-            _("How it moved"),
-        )
-        caveat = text(_("These are associations in past records, not proof of cause."), "muted", wrap=True)
-        self.setLayout(column(self.title, self.summary, (self.tabs, 1), caveat))
+        self._form.addRow(label("attribute"), self._attribute_row)
+        about = text(_("Weather changes apply to the rest of the season."), "muted", wrap=True)
+        return panel(column(about, self._form, self.answer, None))
 
-    def show_cycle(self, cycle_id: int) -> None:
-        snapshot = self._session.snapshot
-        there = snapshot is not None and cycle_id in snapshot.known.cycles.index
-        self.cycle_id = cycle_id if there else -1
-        self.tabs.setEnabled(there)
-        if snapshot is None or not there:
-            self.title.setText(_("Select a cycle to see why its yield differs from normal."))
-            for part in (self.summary, self.sentence, self.answer, self.why, self.moves):
-                part.clear()
-            return
-        cycle = snapshot.known.cycles.loc[cycle_id]
-        model = snapshot.models[cycle["crop"]]
-        self.title.setText(f"{cycle['cycle']} · {cycle['crop']}")
-        now = snapshot.plan.outlook.cycles.filter([cycle_id], axis="index") if snapshot.plan else pd.DataFrame()
-        self.summary.setText(_summary(cycle, now))
-        moves = pd.concat(
-            [snapshot.issued.forecasts.loc[lambda rows: rows.index == cycle_id], now.assign(as_of=snapshot.known.as_of)]
-        )
-        self.moves.clear()
-        self.moves.whiskers(moves["as_of"], moves["yield_low_kg_ha"], moves["yield_high_kg_ha"], 0, _("80% range"))
-        self.moves.dots(moves["as_of"], moves["yield_kg_ha"], BLUE, _("Forecast"), size=9)
-        self.operation.offer([*model.history.calendar.operations[1:], HARVEST])
-        self.attribute.offer(snapshot.known.attributes.columns)
-        self._form.setRowVisible(3, self.attribute.count() > 0)
-        self._start("why", partial(explain, snapshot.known, model, cycle_id), self._show_explanation)
-        self._offer_levels()
+    def _history_tab(self) -> QWidget:
+        self.history = Chart(y="yield_kg_ha", dated=True)
+        about = text(_("This cycle in each issued outlook, and now."), "muted", wrap=True)
+        return panel(column(about, (self.history, 1)))
 
-    def _show_explanation(self, explanation: Explanation) -> None:
+    def _clear(self) -> None:
+        """So that nothing of another cycle, or of older records, stands under the new title while its jobs run."""
+        self._shown = None
+        self._session.runner.cancel(self._why_job)
+        self._session.runner.cancel(self._what_if_job)
+        self.tabs.setEnabled(False)
+        self.title.setText(_("Select a cycle to see why its yield differs from normal."))
+        for part in (self.summary, self.sentence, self.answer, self.why, self.history):
+            part.clear()
+
+    def _draw_history(self, history: pd.DataFrame) -> None:
+        dates = history["as_of"]
+        self.history.whiskers(dates, history["yield_low_kg_ha"], history["yield_high_kg_ha"], 0, _("80% range"))
+        self.history.dots(dates, history["yield_kg_ha"], BLUE, _("Forecast"), size=9)
+
+    def _draw_explanation(self, explanation: Explanation) -> None:
+        """A group of bars for each weather variable, with a bar for each phase, and a last bar for the plot."""
         self.sentence.setText(explanation.sentence())
         effects = explanation.weather_kg_ha
-        names, width = [without_unit(name) for name in effects], 0.8 / len(effects)
+        variables = [without_unit(name) for name in effects]
+        width = _GROUP_WIDTH / len(effects)
         self.why.clear()
         self.why.guide(0)
-        for index, (operation, values) in enumerate(effects.iterrows()):
-            places = np.arange(len(names)) - 0.4 + (index + 0.5) * width
-            self.why.bars(
-                places,
-                values,
-                width,
-                series_colour(index),
-                _("From {operation}", operation=label(operation).lower()),
-                names,
-            )
-        self.why.bars([len(names)], [explanation.plot_kg_ha], 0.5, GREY, names=[label("plot")])
-        self.why.name_ticks([name if len(name) <= 6 else f"{name[:4]}." for name in [*names, label("plot")]])
+        for phase, (operation, effects_kg_ha) in enumerate(effects.iterrows()):
+            places = np.arange(len(variables)) - _GROUP_WIDTH / 2 + (phase + 0.5) * width
+            name = _("From {operation}", operation=label(operation).lower())
+            self.why.bars(places, effects_kg_ha, width, series_colour(phase), name, variables)
+        self.why.bars([len(variables)], [explanation.plot_kg_ha], 0.5, GREY, names=[label("plot")])
+        self.why.name_ticks([_abbreviated(name) for name in (*variables, label("plot"))])
 
-    def _offer_levels(self) -> None:
-        if (snapshot := self._session.snapshot) and self.attribute.value and self.cycle_id >= 0:
-            values = snapshot.known.attributes[self.attribute.value].astype("str")
-            self.level.offer(["", *values.value_counts().index[:50]], "")
-        self._suppose()
+    def _offer_attribute_values(self) -> None:
+        if self._shown and self.attribute.value:
+            snapshot, _cycle_id = self._shown
+            self.attribute_value.offer(["", *usual_values(snapshot, self.attribute.value)], "")
+        self._ask_what_if()
 
-    def _suppose(self) -> None:
-        snapshot, cycle_id = self._session.snapshot, self.cycle_id
-        if snapshot is None or cycle_id < 0:
+    def _ask_what_if(self) -> None:
+        if self._shown is None:
             return
-        known, attributes = snapshot.known, {}
-        if (name := self.attribute.value) and (level := self.level.value):
-            numeric = name in split_attributes(known.attributes[[name]])[0]
-            attributes[name] = pd.to_numeric(level, errors="coerce") if numeric else level
-        moved = {self.operation.currentIndex() + 1: int(self.days.value())}
-        supposition = WhatIf(WeatherChange(self.warming.value(), self.rain.value()), moved, attributes)
-        ask = partial(predict_what_if, known, snapshot.models[known.cycles.at[cycle_id, "crop"]], cycle_id)
-
-        def work(job: Job) -> str:
-            (before, _date), (after, date) = ask(WhatIf(), job), ask(supposition, job)
-            values = {"after": amount("yield_kg_ha", after), "change": after / max(before, 1) - 1, "date": date.date()}
-            return _("The model would give {after} ({change:+.1%}), with the harvest on {date}.", **values)
-
-        self._start("what if", work, self.answer.setText)
+        question = WhatIfQuestion(
+            warming_c=self.warming.value(),
+            rain_change_pct=self.rain.value(),
+            operation=self.operation.value,
+            later_by_days=int(self.days.value()),
+            attribute=self.attribute.value,
+            attribute_value=self.attribute_value.value,
+        )
+        self._start(self._what_if_job, partial(answer_what_if, *self._shown, question), self.answer.setText)
 
     def _start(self, name: str, work: Callable[[Job], object], on_done: Callable[..., None]) -> None:
-        self._session.runner.start(f"{self._job_name} {name}", work, on_done, on_refusal=self._show_refusal)
+        self._session.runner.start(name, work, on_done, on_refusal=self._show_refusal)
 
     def _show_refusal(self, refusal: Refusal) -> None:
         self.why.clear()
@@ -145,19 +160,5 @@ class CyclePanel(QWidget):
         self.answer.setText(str(refusal))
 
 
-def _summary(cycle: pd.Series, forecast: pd.DataFrame) -> str:
-    if forecast.empty:
-        weighed = "" if pd.isna(cycle["yield_kg_ha"]) else f": {amount('yield_kg_ha', cycle['yield_kg_ha'])}"
-        return label(cycle["outcome"]) + weighed if pd.notna(cycle["closed_on"]) else ""
-    now = forecast.iloc[0]
-    if pd.isna(now["yield_kg_ha"]):
-        return now["note"]
-    middle, low, high = (amount(name, now[name]) for name in ("yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"))
-    words = _(
-        "About {middle} ({low} to {high}), around {date}.",
-        middle=middle,
-        low=low,
-        high=high,
-        date=now["harvest_date"].date(),
-    )
-    return f"{words} {now['note']}"
+def _abbreviated(name: str) -> str:
+    return name if len(name) <= _LONGEST_TICK_LABEL else f"{name[:4]}."

@@ -1,10 +1,12 @@
-"""The planner's page: weekly kilograms against contracts, the next harvests, and what needs attention."""
+"""The planner's page: weekly kilograms against contracts, the next harvests, and the alerts."""
 
 from collections.abc import Callable
 
+import pandas as pd
 from PySide6.QtWidgets import QListWidget
 
-from cropyield_desktop.forecasting.issued import issue_outlook
+from cropyield_desktop.app.outlook import issue, issued_once_printed, issued_sentence
+from cropyield_desktop.app.snapshot import Snapshot
 from cropyield_desktop.records.units import amount
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.charts.chart import Chart
@@ -15,55 +17,61 @@ from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import Choice
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
-from cropyield_desktop.ui.widgets.layout import button, card, column, panel, row, text
+from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 from cropyield_desktop.ui.widgets.prompts import ask_to_save
 
 
 class OutlookPage(Page):
+    """One crop's supply at a time. What it issues or prints is worked out afresh, whatever is on the screen."""
+
+    shows = "forecasts"
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.crop, self.headline = Choice(on_change=self.redraw), text("", "muted", wrap=True)
-        self.chart, self.alerts = Chart(y="saleable_kg", dated=True), QListWidget()
-        self.weeks, self.harvests = FrameTable("supply"), FrameTable("harvests")
+        self.crop = Choice(on_change=self.redraw)
+        self.headline = text("", "muted", wrap=True)
+        self.made_by = text("", "muted")
+        self.chart = Chart(y="saleable_kg", dated=True)
+        self.weeks = FrameTable("supply")
+        self.harvests = FrameTable("harvests")
+        self.alerts = QListWidget()
         self.alerts.setWordWrap(True)
         self.alerts.setSpacing(3)
-        self.issue_button = button(_("Issue this outlook"), self.issue)
-        self.issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
-        self._actions = panel(
-            row(self.issue_button, button(_("Save PDF…"), self.save_pdf), button(_("Print…"), self.print_out))
-        )
-        self.header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), self._actions)
-        left = column((card(_("Weekly supply"), (self.chart, 1)), 5), (card("", self.weeks), 4))
+        issue_button = button(_("Issue this outlook"), lambda: session.with_final_snapshot(self._issue))
+        issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
+        actions = (issue_button, button(_("Save PDF…"), self._save_pdf), button(_("Print…"), self._print))
+        header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), *actions)
+        supply = card("", row(text(_("Weekly supply"), "heading"), None, self.made_by), (self.chart, 1))
+        left = column((supply, 5), (card("", self.weeks), 4))
         right = column((card(_("Needs attention"), self.alerts), 1), (card(_("Next harvests"), self.harvests), 2))
-        self.lay_out(column(self.header, (row((left, 5), (right, 4)), 1)))
+        self.lay_out(column(header, (row((left, 5), (right, 4)), 1)))
 
     def draw(self) -> str | None:
-        plan = self.session.overview
-        if plan is None or plan.supply.empty:
+        overview = self.session.overview
+        if overview is None or overview.supply.empty:
             return self.why_no_forecast()
-        self._actions.setEnabled(self.session.snapshot is not None)
-        self.crop.offer(
-            plan.supply.groupby("crop")["supply_kg"].sum().sort_values(ascending=False, kind="stable").index
-        )
-        weeks = plan.supply[plan.supply["crop"] == self.crop.value].drop(columns="crop")
-        draw_supply(self.chart, plan, self.crop.value)
-        self.weeks.show_frame(weeks if weeks["change_kg"].notna().any() else weeks.drop(columns="change_kg"))
-        self.harvests.show_frame(plan.harvests)
+        total_kg = overview.supply.groupby("crop")["supply_kg"].sum()
+        self.crop.offer(total_kg.sort_values(ascending=False, kind="stable").index)
+        weeks = overview.supply_of(self.crop.value)
+        self.headline.setText(_headline(next_week=weeks.iloc[1]))
+        self.made_by.setText(overview.made_by(self.crop.value))
+        draw_supply(self.chart, overview, self.crop.value)
+        self.weeks.show_frame(weeks)
+        self.harvests.show_frame(overview.harvests)
         self.alerts.clear()
-        self.alerts.addItems(plan.alerts or [_("Nothing needs attention.")])
-        middle, low, high = (
-            amount("supply_kg", weeks[name].iloc[1]) for name in ("supply_kg", "supply_low_kg", "supply_high_kg")
-        )
-        self.headline.setText(
-            _("Next week: about {middle}, likely {low} to {high}.", middle=middle, low=low, high=high)
-        )
+        self.alerts.addItems(overview.alerts or [_("Nothing needs attention.")])
         return None
 
-    def save_pdf(self) -> None:
-        if path := ask_to_save(self, f"{_('Outlook')} {self.session.as_of.date()}.pdf", "PDF (*.pdf)"):
+    def _issue(self, snapshot: Snapshot) -> None:
+        self.session.runner.noted.emit(issue(self.session.workspace, snapshot.forecast))
+        self.session.refresh()
+
+    def _save_pdf(self) -> None:
+        if path := ask_to_save(self, _("Outlook") + f" {self.session.as_of.date()}.pdf", "PDF (*.pdf)"):
             self._put_on_paper(lambda document: document.save(path))
 
-    def print_out(self) -> None:
+    def _print(self) -> None:
+        # Not at the top: loading it looks for printers, which can take seconds.
         from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
@@ -72,12 +80,22 @@ class OutlookPage(Page):
 
     def _put_on_paper(self, output: Callable[[Document], None]) -> None:
         """What was printed has been said, so it is issued too."""
-        if snapshot := self.session.snapshot:
-            output(outlook_document(snapshot, simulated=self.session.simulated))
-            self.issue()
-
-    def issue(self) -> None:
         session = self.session
-        if session.snapshot and (plan := session.snapshot.plan):
-            session.write(lambda workspace: issue_outlook(workspace, plan.outlook, session.options.model.name))
-            session.runner.noted.emit(_("The outlook of {date} was issued.", date=plan.outlook.known.as_of.date()))
+
+        def print_and_issue(snapshot: Snapshot) -> None:
+            document = outlook_document(snapshot, simulated=session.simulated)
+            with issued_once_printed(session.workspace, snapshot.forecast):
+                output(document)
+            session.runner.noted.emit(issued_sentence(snapshot.forecast))
+            session.refresh()
+
+        session.with_final_snapshot(print_and_issue)
+
+
+def _headline(next_week: pd.Series) -> str:
+    return _(
+        "Next week: about {middle}, likely {low} to {high}.",
+        middle=amount("supply_kg", next_week["supply_kg"]),
+        low=amount("supply_kg", next_week["supply_low_kg"]),
+        high=amount("supply_kg", next_week["supply_high_kg"]),
+    )

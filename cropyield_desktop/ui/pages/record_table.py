@@ -6,52 +6,52 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from cropyield_desktop.app.editing import save_cells
+from cropyield_desktop.app.editing import names_in_use, save_cells
 from cropyield_desktop.records.labels import label, name_of
 from cropyield_desktop.records.readable import WORDED_COLUMNS
 from cropyield_desktop.records.tables import TABLES
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import colours
-from cropyield_desktop.ui.widgets.frame_table import FrameModel, FrameTable, Index, Role
-
-_ROOT = QModelIndex()
+from cropyield_desktop.ui.widgets.frame_model import ROOT, FrameModel, Index, Role
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
 
 
 class RecordModel(FrameModel):
+    """Saves each edit at once. A new row is a draft until it has every column that it needs."""
+
     problem = Signal(str)
+    """Why the last edit was not saved, or nothing if it was."""
 
     def __init__(self, session: Session, table: str) -> None:
         super().__init__()
-        self.session, self.table = session, TABLES[table]
+        self.session = session
+        self.table = TABLES[table]
         self._draft: dict[str, str] = {}
-        self._refused: tuple[int, int] | None = None
+        self._refused_cell: tuple[int, int] | None = None
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows) + 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        is_draft = index.row() == len(self.rows)
-        if role == Role.BackgroundRole and (
-            self._refused == (index.row(), index.column()) or (is_draft and self._draft)
-        ):
-            return QColor(colours["warning"])
-        if not is_draft or role == Role.TextAlignmentRole:
+        in_last_row = index.row() == len(self.rows)
+        if role == Role.BackgroundRole:
+            unsaved = self._refused_cell == (index.row(), index.column()) or (in_last_row and self._draft)
+            return QColor(colours["warning"]) if unsaved else None
+        if not in_last_row or role == Role.TextAlignmentRole:
             return super().data(index, role)
-        if role == Role.DisplayRole and not self._draft and not index.column():
+        if role == Role.DisplayRole and not self._draft and index.column() == 0:
             return _("+ New")
-        return (
-            self._draft.get(self.frame.columns[index.column()], "")
-            if role in (Role.DisplayRole, Role.EditRole)
-            else None
-        )
+        if role in (Role.DisplayRole, Role.EditRole):
+            return self._draft.get(self.frame.columns[index.column()], "")
+        return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value == self.data(index, Role.EditRole):
@@ -59,88 +59,107 @@ class RecordModel(FrameModel):
         if index.row() < len(self.rows):
             return self.enter(index, [[value]])
         self._draft[self.frame.columns[index.column()]] = value
-        missing = [
-            label(column.name) for column in self.table.columns if column.required and not self._draft.get(column.name)
-        ]
-        if missing:
+        required = [column.name for column in self.table.columns if column.required]
+        if missing := [label(name) for name in required if not self._draft.get(name)]:
             self.problem.emit(_("The new row is saved once it has: {columns}.", columns=", ".join(missing)))
-            return True
-        saved = self._save(pd.DataFrame([self._draft], [-1]), index)
-        self._draft = {} if saved else self._draft
+        elif self._save(pd.DataFrame([self._draft], [-1]), index):
+            self._draft = {}
         return True
 
     def enter(self, corner: Index, block: list[list[str]]) -> bool:
-        """Save a block of texts whose top left goes into this cell. Rows past the end are new records."""
-        ids = self.frame.index[self.rows[corner.row() : corner.row() + len(block)]].tolist()
-        texts = pd.DataFrame(block, [*ids, *range(-1, len(ids) - len(block) - 1, -1)])
+        """Save a block of texts whose top left goes into this cell, and return whether it was taken.
+
+        Rows past the end are new records.
+        """
+        stored_ids = self.frame.index[self.rows[corner.row() : corner.row() + len(block)]].tolist()
+        new_ids = [-number for number in range(1, len(block) - len(stored_ids) + 1)]
+        texts = pd.DataFrame(block, stored_ids + new_ids)
         names = self.frame.columns[corner.column() : corner.column() + texts.shape[1]]
         if len(names) < texts.shape[1]:
             self.problem.emit(_("What was pasted has more columns than fit from this cell."))
             return False
         return self._save(texts.set_axis(names, axis="columns"), corner)
 
+    def suggestions(self, column_number: int) -> list[str]:
+        """What to offer as a user types in that column: its choices, or the names that are in use."""
+        name = self.frame.columns[column_number]
+        if name not in self.table.names or self.table[name].type != "text":
+            return []
+        column = self.table[name]
+        names = column.choices or names_in_use(self.session.workspace, column.refers_to or self.table.name, name)
+        return [label(each) for each in names] if name in WORDED_COLUMNS else list(names)
+
     def _save(self, texts: pd.DataFrame, index: Index) -> bool:
-        texts = texts.assign(
-            **{name: texts[name].map(name_of, na_action="ignore") for name in texts if name in WORDED_COLUMNS}
-        )
+        # Such a column shows "Sowing" or 播種 for what is stored as sowing.
+        stored_words = {name: texts[name].map(name_of, na_action="ignore") for name in texts if name in WORDED_COLUMNS}
         try:
-            self.session.write(lambda workspace: save_cells(workspace, self.table.name, texts))
+            self.session.write(lambda workspace: save_cells(workspace, self.table.name, texts.assign(**stored_words)))
         except Refusal as refusal:
-            self._refused = (index.row(), index.column())
+            self._refused_cell = (index.row(), index.column())
             self.problem.emit(str(refusal))
             return False
-        self._refused = None
+        self._refused_cell = None
         self.problem.emit("")
         return True
 
 
 class _CellEditor(QStyledItemDelegate):
-    """Plain typing, with the names that the column can hold offered as one types."""
+    """Plain typing in every column, with suggestions."""
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor, model = QLineEdit(parent), index.model()
+        model = index.model()
         assert isinstance(model, RecordModel)
-        name = model.frame.columns[index.column()]
-        if name in model.table.names and (column := model.table[name]).type == "text":
-            source = model.session.workspace.records()[column.refers_to] if column.refers_to else model.frame
-            names = column.choices or source[name].dropna().unique()
-            completer = QCompleter([label(each) for each in names] if name in WORDED_COLUMNS else list(names), editor)
+        editor = QLineEdit(parent)
+        if suggestions := model.suggestions(index.column()):
+            completer = QCompleter(suggestions, editor)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
             editor.setCompleter(completer)
         return editor
 
 
 class RecordTable(FrameTable):
+    """Cells are selected one by one, and can be pasted and cleared in blocks."""
+
     def __init__(self, session: Session, table: str) -> None:
         self.records = RecordModel(session, table)
         super().__init__(table, self.records)
         self.setSelectionBehavior(FrameTable.SelectionBehavior.SelectItems)
         self.setShowGrid(True)
         self.setItemDelegate(_CellEditor(self))
-        self.offer(_("Paste"), self.paste, QKeySequence.StandardKey.Paste)
-        self.offer(_("Clear cells"), self.clear_cells, QKeySequence.StandardKey.Delete)
+        self.add_to_menu(_("Paste"), self.paste, QKeySequence.StandardKey.Paste)
+        self.add_to_menu(_("Clear cells"), self.clear_cells, QKeySequence.StandardKey.Delete)
 
     def begin_new_row(self) -> None:
+        """Start typing in the first cell of the blank row."""
+        index = self.records.index(len(self.records.rows), 0)
         self.setFocus()
-        self.setCurrentIndex(index := self.records.index(len(self.records.rows), 0))
+        self.setCurrentIndex(index)
         self.edit(index)
 
     def paste(self) -> None:
-        block = [
-            cells for cells in csv.reader(io.StringIO(QApplication.clipboard().text()), delimiter="\t") if any(cells)
-        ]
-        if block and (chosen := self._selected_block()):
-            corner, shape = chosen
+        """Save the clipboard's cells from the selection's top left."""
+        lines = csv.reader(io.StringIO(QApplication.clipboard().text()), delimiter="\t")
+        block = [cells for cells in lines if any(cells)]
+        selection = self._selected_block() if block else None
+        if selection is None:
+            return
+        corner, shape = selection
+        if len(block) == 1 and len(block[0]) == 1:
             # One value fills the whole selection, as in a spreadsheet.
-            self.records.enter(
-                corner, np.full(shape, block[0][0]).tolist() if len(block) == len(block[0]) == 1 else block
-            )
+            block = np.full(shape, block[0][0]).tolist()
+        self.records.enter(corner, block)
 
     def clear_cells(self) -> None:
-        if (chosen := self._selected_block()) and chosen[0].row() < len(self.records.rows):
-            self.records.enter(chosen[0], np.full(chosen[1], "").tolist())
+        """Empty the selected cells."""
+        selection = self._selected_block()
+        if selection is None:
+            return
+        corner, shape = selection
+        if corner.row() < len(self.records.rows):
+            self.records.enter(corner, np.full(shape, "").tolist())
 
     def _selected_block(self) -> tuple[Index, tuple[int, int]] | None:
+        """The top left cell, and the rows and columns of the selection. The blank row counts only on its own."""
         spans = self.selectionModel().selection()
         if spans.count() != 1:
             self.records.problem.emit(_("Select one block of cells."))

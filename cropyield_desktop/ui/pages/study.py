@@ -1,66 +1,64 @@
 """The paper's study at one press, and its kept results."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
-from cropyield_desktop.reports.table_files import write_tables
-from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import _
-from cropyield_desktop.study.experiments import StudyDesign, run_study
-from cropyield_desktop.study.results import Study, save_study, saved_studies
+from cropyield_desktop.app.limits import WHOLE_NUMBERS
+from cropyield_desktop.app.study import Study, StudyDesign, export_study, run_study, saved_studies, study_summary
+from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.ui.charts.study import study_figure
 from cropyield_desktop.ui.documents.study import study_document
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets.fields import Choice, number_field
+from cropyield_desktop.ui.widgets.fields import Choice, count_field
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
 from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
+_WIDEST_TITLE_PX = 520
+
 
 class StudyPage(Page):
+    """One part of one study at a time. Its summary says if the records have changed since."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._studies: dict[str, Study] = {}
         self._titles: dict[str, str] = {}
-        self.crop, self.cross_validate = Choice(), QCheckBox(_("Cross-validate forward in time"))
-        self.seeds, self.epochs = number_field(5, 1, 20, _("seeds")), number_field(100, 1, 2000, _("epochs"))
-        self.study, self.part = (
-            Choice(on_change=self._show),
-            Choice(on_change=self._show, shown=lambda name: self._titles[name]),
+        usual = StudyDesign()
+        self.crop = Choice()
+        self.seeds = count_field(usual.seeds, *WHOLE_NUMBERS["seeds"], lambda count: ngettext("seed", "seeds", count))
+        self.epochs = count_field(
+            usual.epochs, *WHOLE_NUMBERS["epochs"], lambda count: ngettext("epoch", "epochs", count)
         )
-        self.part.setMaximumWidth(520)
-        self.summary, self.table, self.figure = text("", "muted", wrap=True), FrameTable("study"), QWidget()
+        self.cross_validate = QCheckBox(_("Cross-validate forward in time"))
+        self.study = Choice(on_change=self._show_study)
+        self.part = Choice(on_change=self._show_study, shown=lambda name: self._titles[name])
+        self.part.setMaximumWidth(_WIDEST_TITLE_PX)
+        self.summary = text("", "muted", wrap=True)
+        self.table = FrameTable("study")
+        self.figure = QWidget()
         self._figure_place = column()
-        controls = row(
-            self.crop,
-            self.seeds,
-            self.epochs,
-            self.cross_validate,
-            button(_("Run the study"), self.run, primary=True),
-            None,
-        )
-        self._results = card(
-            "",
-            row(self.part, None, self.study, button(_("Export…"), self.export)),
-            (self._figure_place, 1),
-            (self.table, 1),
-        )
+        run_button = button(_("Run the study"), self.run, primary=True)
+        controls = row(self.crop, self.seeds, self.epochs, self.cross_validate, run_button, None)
+        results_header = row(self.part, None, self.study, button(_("Export…"), self._export))
+        self._results = card("", results_header, (self._figure_place, 1), (self.table, 1))
+        # The spring takes the room only while the results are hidden.
         self.lay_out(column(controls, self.summary, (self._results, 100), None))
 
     def draw(self) -> str | None:
         snapshot = self.session.snapshot
-        crops = [crop for crop, model in snapshot.models.items() if model.history.examples] if snapshot else []
-        if not crops:
+        if snapshot is None or not snapshot.crops_with_history:
             return self.why_no_history()
-        self.crop.offer(crops)
+        self.crop.offer(snapshot.crops_with_history)
         self._studies = saved_studies(self.session.workspace)
         self.study.offer(self._studies)
-        self._show()
+        self._show_study()
         return None
 
     def run(self) -> None:
-        session, snapshot = self.session, self.session.snapshot
+        """Run the study in the background, and then show it."""
         design = StudyDesign(
             seeds=int(self.seeds.value()),
             epochs=int(self.epochs.value()),
@@ -68,39 +66,47 @@ class StudyPage(Page):
             crop=self.crop.value,
         )
 
-        def work(job: Job) -> None:
-            assert snapshot
-            save_study(session.workspace, run_study(snapshot.known, design, job))
-
-        def show_newest(_nothing: None) -> None:
+        def show_newest(_study: Study) -> None:
+            # With its choice forgotten, the list opens on its first entry.
             self.study.offer([])
             self.redraw()
 
-        session.runner.start("study", work, show_newest, _("Running the study"))
+        work = partial(run_study, self.session.workspace, design, self.session.as_of)
+        self.session.runner.start("study", work, show_newest, _("Running the study"))
 
-    def export(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, _("Export the study")):
-            study = self._studies[self.study.value]
-            write_tables(study.tables, Path(folder))
-            study_document(study, simulated=self.session.simulated).save(Path(folder, "study.pdf"))
-            self.session.runner.noted.emit(
-                _("Wrote {count} tables and study.pdf to {folder}.", count=len(study.tables), folder=folder)
-            )
-
-    def _show(self) -> None:
-        study = self._studies.get(self.study.value)
-        self._results.setVisible(study is not None)
-        self.summary.setText(
-            study.summary()
-            if study
-            else _(
-                "Repeats the experiments of the CNN-LSTM attention paper on your own records. It takes a few minutes."
+    def _export(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self, _("Export the study"))
+        if not folder:
+            return
+        study = self._studies[self.study.value]
+        export_study(study, Path(folder))
+        summary = study_summary(self.session.workspace, study)
+        study_document(study, summary, simulated=self.session.simulated).save(Path(folder, "study.pdf"))
+        self.session.runner.noted.emit(
+            ngettext(
+                "Wrote {count} table and study.pdf to {folder}.",
+                "Wrote {count} tables and study.pdf to {folder}.",
+                len(study.tables),
+                folder=folder,
             )
         )
-        if study:
-            self._titles = study.titles()
-            self.part.offer(self._titles)
-            self.table.show_frame(study.tables[self.part.value])
-            self.figure.deleteLater()
-            self.figure = study_figure(self.part.value, study.tables[self.part.value])
-            self._figure_place.addWidget(self.figure)
+
+    def _show_study(self) -> None:
+        study = self._studies.get(self.study.value)
+        self._results.setVisible(study is not None)
+        if study is None:
+            self.summary.setText(
+                _(
+                    "Repeats the experiments of the CNN-LSTM attention paper on your own records. "
+                    "It takes a few minutes."
+                )
+            )
+            return
+        self.summary.setText(study_summary(self.session.workspace, study))
+        self._titles = study.titles()
+        self.part.offer(self._titles)
+        table = study.tables[self.part.value]
+        self.table.show_frame(table)
+        self.figure.deleteLater()
+        self.figure = study_figure(self.part.value, table)
+        self._figure_place.addWidget(self.figure)

@@ -1,11 +1,13 @@
 """The plots' cycles over time, above the weather on the same axis."""
 
-import numpy as np
+import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QScrollBar
 
-from cropyield_desktop.records.days import dates_of, day_number
+from cropyield_desktop.app.timeline import Timeline
+from cropyield_desktop.app.weather import daily_series, stations_and_variables
+from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.readable import heading_of
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.charts.chart import Chart
@@ -17,77 +19,100 @@ from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, RED
 from cropyield_desktop.ui.widgets.fields import Choice
 from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
-from cropyield_desktop.weather.daily import WeatherSource, daily_weather
+
+_WEATHER_HEIGHT_PX = 130
+# The header, the legend, the axis and the weather: all of the page that is not rows of plots.
+_NOT_ROWS_PX = 250
+# The chart opens on three seasons behind and two ahead, and a season counts as no shorter than this.
+_SEASONS_BEHIND = 3
+_SEASONS_AHEAD = 2
+_SHORTEST_SEASON_DAYS = 40
 
 
 class TimelinePage(Page):
+    """The cycle that was clicked last is explained beside the chart."""
+
+    shows = "forecasts"
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.chart, self.weather, self.details = TimelineChart(), Chart(dated=True), CyclePanel(session, "timeline")
-        self.scroll_bar, self.search = QScrollBar(Qt.Orientation.Vertical), QLineEdit(placeholderText=_("Search plots"))
-        self.variable = Choice(on_change=self._draw_weather, shown=heading_of)
-        self._centred_on: object = None
+        self._centred_on: pd.Timestamp | None = None
+        self.chart = TimelineChart()
+        self.chart.selection_changed.connect(self._show_selection)
+        self.weather = Chart(dated=True)
         self.weather.view.setXLink(self.chart.view)
         self.weather.view.setAutoVisible(y=True)
         self.weather.plot.hideButtons()
-        self.weather.setFixedHeight(130)
+        self.weather.setFixedHeight(_WEATHER_HEIGHT_PX)
+        self.details = CyclePanel(session, "timeline")
+        self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
         self.scroll_bar.valueChanged.connect(self._scroll)
+        self.search = QLineEdit(placeholderText=_("Search plots"))
         self.search.textChanged.connect(self.redraw)
-        self.chart.selection_changed.connect(self._select)
-        forms = FieldworkForms(session, self)
-        record = button(_("Record an operation…"), lambda: forms.operation(self._selected_names()))
-        record.setToolTip(_("For the selected cycles. Hold Ctrl to select several."))
-        header = row(text(_("Timeline"), "title"), None, self.search, self.variable, record)
+        self.variable = Choice(on_change=self._draw_weather, shown=heading_of)
+        record_button = button(_("Record an operation…"), self._record_operation)
+        record_button.setToolTip(_("For the selected cycles. Hold Ctrl to select several."))
+        header = row(text(_("Timeline"), "title"), None, self.search, self.variable, record_button)
         charts = card("", (row((column((self.chart, 1), self.weather), 1), self.scroll_bar), 1))
         self.lay_out(column(header, (row((charts, 2), (card("", self.details), 1)), 1)))
 
     def draw(self) -> str | None:
         snapshot = self.session.snapshot
-        if snapshot is None or snapshot.phases.empty:
+        if snapshot is None or snapshot.timeline.bars.empty:
             return self.why_no_forecast()
-        words = self.search.text().casefold()
-        self.chart.show_snapshot(
-            snapshot, sorted(name for name in snapshot.phases["plot"].unique() if words in name.casefold())
-        )
-        if self._centred_on != snapshot.known.as_of:
-            self._centred_on = snapshot.known.as_of
-            season_days = np.nanmax([40, *(model.history.calendar.usual_days for model in snapshot.models.values())])
-            centre = min(day_number(snapshot.known.as_of), snapshot.phases["after_last"].max())
-            self.chart.view.setXRange(centre - 3 * season_days, centre + 2 * season_days, padding=0)
-        self.variable.offer(sorted(daily_weather(snapshot.known).variables, key=lambda name: name != "rainfall_mm"))
+        timeline = snapshot.timeline
+        searched = self.search.text().casefold()
+        plots = sorted(name for name in timeline.bars["plot"].unique() if searched in name.casefold())
+        self.chart.show_timeline(timeline, plots)
+        if self._centred_on != timeline.as_of:
+            self._centre(timeline)
+        _stations, variables = stations_and_variables(snapshot.forecast)
+        self.variable.offer(sorted(variables, key=lambda name: name != "rainfall_mm"))
         self._scroll()
-        self._select()
+        self._show_selection()
         return None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._scroll()
 
+    def _centre(self, timeline: Timeline) -> None:
+        """On the as-of date, or on the last cycle's end if the records stop before it."""
+        self._centred_on = timeline.as_of
+        centre = min(day_number(timeline.as_of), timeline.bars["after_last"].max())
+        season_days = max(_SHORTEST_SEASON_DAYS, timeline.longest_season_days)
+        first, last = centre - _SEASONS_BEHIND * season_days, centre + _SEASONS_AHEAD * season_days
+        self.chart.view.setXRange(first, last, padding=0)
+
     def _scroll(self) -> None:
-        count = max(1, min(len(self.chart.plots), (self.height() - 250) // (self.fontMetrics().height() + 1)))
+        rows_that_fit = (self.height() - _NOT_ROWS_PX) // (self.fontMetrics().height() + 1)
+        count = max(1, min(len(self.chart.plots), rows_that_fit))
         self.scroll_bar.setMaximum(max(0, len(self.chart.plots) - count))
         self.scroll_bar.setPageStep(count)
         self.chart.show_rows(self.scroll_bar.value(), count)
+        # So that a date stands at the same place in both charts.
         self.weather.plot.getAxis("left").setWidth(self.chart.plot.getAxis("left").fixedWidth)
 
-    def _select(self) -> None:
-        self.details.show_cycle(self.chart.selected[-1] if self.chart.selected else -1)
+    def _show_selection(self) -> None:
+        self.details.show_cycle(self.chart.selected[-1] if self.chart.selected else None)
         self._draw_weather()
 
-    def _selected_names(self) -> list[str]:
+    def _record_operation(self) -> None:
         snapshot = self.session.snapshot
-        return snapshot.known.cycles["cycle"].loc[self.chart.selected].tolist() if snapshot else []
+        names = snapshot.timeline.cycles["cycle"].loc[self.chart.selected].tolist() if snapshot else []
+        FieldworkForms(self.session, self).operation(names)
 
     def _draw_weather(self) -> None:
-        snapshot, name = self.session.snapshot, self.variable.value
+        """That of the selected cycle's station, or of the station that has most cycles."""
+        snapshot, variable = self.session.snapshot, self.variable.value
         self.weather.clear(refit=False)
-        if snapshot is None or name is None:
+        if snapshot is None or variable is None:
             return
-        weather, stations = daily_weather(snapshot.known), snapshot.known.cycles["station"]
+        stations = snapshot.timeline.cycles["station"]
         station = stations[self.chart.selected[-1]] if self.chart.selected else stations.mode()[0]
-        place = (weather.stations.get_loc(station), slice(None), weather.variables.index(name))
-        values = np.where(weather.sources[place] == WeatherSource.NORMAL, np.nan, weather.values[place])
-        dates, words = dates_of(weather.first_day + np.arange(len(values))), f"{heading_of(name)} · {station}"
+        days = daily_series(snapshot.forecast, station, variable)
+        seen = days["value"].where(days["source"] != "normal")
+        is_rain = variable == "rainfall_mm"
+        name = f"{heading_of(variable)} · {station}"
         self.weather.view.disableAutoRange(axis="x")
-        self.weather.line(
-            dates, values, BLUE if name == "rainfall_mm" else RED, words, width=1, steps=name == "rainfall_mm"
-        )
+        self.weather.line(days["date"], seen, BLUE if is_rain else RED, name, width=1, steps=is_rain)

@@ -1,4 +1,4 @@
-"""Fields for choosing and typing values."""
+"""Fields for choosing and typing values. Each has a `value`."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -6,24 +6,19 @@ from typing import Any
 import pandas as pd
 from PySide6.QtCore import QDate, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDateEdit,
-    QDoubleSpinBox,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
 
-from cropyield_desktop.plugin import Setting
+from cropyield_desktop.app.clock import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.widgets.layout import column
 
+# One long name must not push the rest of a toolbar off the screen.
+_WIDEST_CHOICE_PX = 320
+_NARROWEST_OPEN_CHOICE_PX = 200
+
 
 class Choice(QComboBox):
-    """A drop-down list of values, which keeps its choice when the list is renewed."""
+    """A drop-down list of values, which keeps its choice when the list is renewed. `shown` words each value."""
 
     def __init__(
         self,
@@ -35,7 +30,7 @@ class Choice(QComboBox):
         self._shown = shown
         self.options: list[Any] = []
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.setMaximumWidth(320)
+        self.setMaximumWidth(_WIDEST_CHOICE_PX)
         self.offer(options)
         if on_change:
             self.currentIndexChanged.connect(lambda: on_change())
@@ -45,7 +40,10 @@ class Choice(QComboBox):
         event.ignore()
 
     def offer(self, options: Iterable[Any], chosen: Any = None, *, keep: bool = True) -> None:
-        options, chosen = list(options), self.value if chosen is None and keep else chosen
+        """Renew the list without calling `on_change`. Unless one is `chosen`, `keep` holds on to the present value."""
+        options = list(options)
+        if chosen is None and keep:
+            chosen = self.value
         with QSignalBlocker(self):
             if options != self.options:
                 self.options = options
@@ -55,10 +53,11 @@ class Choice(QComboBox):
 
     @property
     def value(self) -> Any:
-        if self.isEditable() and self.findText(self.currentText()) < 0:
-            return self.currentText().strip()
-        index = self.findText(self.currentText()) if self.isEditable() else self.currentIndex()
-        return self.options[index] if self.options else None
+        """The chosen option, or what was typed in an `open_choice`. None if the list is empty."""
+        if not self.isEditable():
+            return self.options[self.currentIndex()] if self.options else None
+        place = self.findText(self.currentText())
+        return self.options[place] if place >= 0 else self.currentText().strip()
 
     @value.setter
     def value(self, chosen: Any) -> None:
@@ -66,16 +65,19 @@ class Choice(QComboBox):
 
 
 class DateField(QDateEdit):
+    """An ISO date, with a calendar to pick it from."""
+
     def __init__(self, date: pd.Timestamp) -> None:
         super().__init__()
         self.setCalendarPopup(True)
         self.setDisplayFormat("yyyy-MM-dd")
-        self.setDateRange(QDate(1900, 1, 1), QDate(2200, 12, 31))
+        self.setDateRange(QDate(FIRST_YEAR, 1, 1), QDate(LAST_YEAR, 12, 31))
         self.setKeyboardTracking(False)
         self.value = date
 
     @property
     def value(self) -> pd.Timestamp:
+        """The date that is shown."""
         return pd.Timestamp(self.date().toPython())
 
     @value.setter
@@ -84,33 +86,33 @@ class DateField(QDateEdit):
 
 
 class Ticks(QWidget):
-    """A list from which several values are ticked."""
+    """A list from which several values are ticked. `options` has the words for each value."""
 
     def __init__(self, options: Mapping[Any, str], ticked: Iterable[Any] = ()) -> None:
         super().__init__()
-        self._values, self.list, ticked = list(options), QListWidget(), set(ticked)
-        for value, words in options.items():
-            QListWidgetItem(words, self.list).setCheckState(
-                Qt.CheckState.Checked if value in ticked else Qt.CheckState.Unchecked
-            )
+        self._list = QListWidget()
+        self._items = {value: QListWidgetItem(words, self._list) for value, words in options.items()}
+        self._tick(set(ticked))
         everything = QCheckBox(_("All"))
         everything.toggled.connect(self.tick_all)
-        self.setLayout(column(everything, self.list))
+        self.setLayout(column(everything, self._list))
 
     def tick_all(self, on: bool) -> None:
-        for place in range(self.list.count()):
-            self.list.item(place).setCheckState(Qt.CheckState.Checked if on else Qt.CheckState.Unchecked)
+        """Tick every value, or none."""
+        self._tick(set(self._items) if on else set())
 
     @property
     def value(self) -> list[Any]:
-        return [
-            value
-            for place, value in enumerate(self._values)
-            if self.list.item(place).checkState() == Qt.CheckState.Checked
-        ]
+        """The ticked values, in the list's order."""
+        return [value for value, item in self._items.items() if item.checkState() == Qt.CheckState.Checked]
+
+    def _tick(self, values: set[Any]) -> None:
+        for value, item in self._items.items():
+            item.setCheckState(Qt.CheckState.Checked if value in values else Qt.CheckState.Unchecked)
 
 
 def number_field(value: float, low: float, high: float, suffix: str = "", decimals: int = 0) -> QDoubleSpinBox:
+    """A field for a number in that range. The suffix is for a unit's symbol: a word would need its plural."""
     field = QDoubleSpinBox()
     field.setDecimals(decimals)
     field.setRange(low, high)
@@ -120,26 +122,17 @@ def number_field(value: float, low: float, high: float, suffix: str = "", decima
     return field
 
 
+def count_field(value: int, low: int, high: int, noun: Callable[[int], str]) -> QDoubleSpinBox:
+    """A field for a whole number, followed by the `noun` in the form that suits it: 1 seed, 2 seeds."""
+    field = number_field(value, low, high, noun(abs(value)))
+    field.valueChanged.connect(lambda count: field.setSuffix(f" {noun(abs(int(count)))}"))
+    return field
+
+
 def open_choice(options: Iterable[str], shown: Callable[[Any], str] = str) -> Choice:
     """A list that also takes a name of the user's own."""
     field = Choice(options, shown=shown)
     field.setEditable(True)
     field.setInsertPolicy(Choice.InsertPolicy.NoInsert)
-    field.setMinimumWidth(200)
+    field.setMinimumWidth(_NARROWEST_OPEN_CHOICE_PX)
     return field
-
-
-def setting_field(setting: Setting, value: Any) -> tuple[QWidget, Callable[[], Any]]:
-    """The field for one of a model's declared settings, and a function that reads it."""
-    kind = type(setting.default)
-    if setting.choices or kind is bool:
-        choice = Choice(shown=lambda option: (_("Yes") if option else _("No")) if kind is bool else str(option))
-        choice.offer(setting.choices or (True, False), value)
-        return choice, lambda: choice.value
-    if kind is str:
-        line = QLineEdit(value)
-        return line, line.text
-    low, high = (default if limit is None else limit for limit, default in ((setting.low, -1e9), (setting.high, 1e9)))
-    number = number_field(value, low, high, decimals=0 if kind is int else 6)
-    number.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-    return number, lambda: kind(number.value())

@@ -3,46 +3,49 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QFormLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.widgets.layout import button, column, row, text
 
+_NARROWEST_PX = 460
+
 
 class Form(QDialog):
+    """It opens at once, without blocking. `about` stands above the fields, and `action` names the main button."""
+
     def __init__(
         self,
         parent: QWidget,
         title: str,
         fields: Mapping[str, QWidget],
-        submit: Callable[[], object],
+        on_submit: Callable[[], object],
         about: str = "",
         action: str = "",
     ) -> None:
         super().__init__(parent)
+        self.fields = fields
+        self.error = text("", "warning", wrap=True)
+        self._on_submit = on_submit
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(460)
-        self.fields, self._submit, self.error = fields, submit, text("", "warning", wrap=True)
+        self.setMinimumWidth(_NARROWEST_PX)
         grid = QFormLayout()
         for name, field in fields.items():
             grid.addRow(text(name), field)
-        save, cancel = button(action or _("Save"), self.submit, primary=True), button(_("Cancel"), self.reject)
-        self.setLayout(
-            layout := column(text(about, "muted", wrap=True), (grid, 1), self.error, row(None, cancel, save))
-        )
+        save_button = button(action or _("Save"), self.submit, primary=True)
+        buttons = row(None, button(_("Cancel"), self.reject), save_button)
+        layout = column(text(about, "muted", wrap=True), (grid, 1), self.error, buttons)
         layout.setContentsMargins(16, 12, 16, 12)
-        save.setDefault(True)
+        self.setLayout(layout)
+        save_button.setDefault(True)
         self.error.hide()
         self.open()
 
     def submit(self) -> None:
+        """Do what the main button does."""
         try:
-            self._submit()
+            self._on_submit()
         except Refusal as refusal:
             self.error.setText(str(refusal))
             self.error.show()

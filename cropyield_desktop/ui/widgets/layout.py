@@ -1,4 +1,4 @@
-"""Small pieces that every page is made of. Text shown through them is never read as markup."""
+"""Labels, buttons and layouts. Text shown through them is never read as markup."""
 
 import html
 from collections.abc import Callable
@@ -19,6 +19,7 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def text(words: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
+    """A label. `style` is `title`, `heading`, `muted` or `warning`."""
     widget = QLabel(words)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(style)
@@ -27,12 +28,15 @@ def text(words: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def tooltip(words: str) -> str:
+    """The words as a tooltip's markup, which wraps them and keeps them plain text."""
     return f"<p style='white-space:pre-wrap'>{html.escape(words)}</p>"
 
 
 def button(words: str, on_click: Callable[[], object], *, primary: bool = False) -> QPushButton:
+    """A button. The `primary` one of a page or dialog stands out."""
     widget = QPushButton(words)
     widget.setObjectName("primary" if primary else "")
+    # The lambda drops the `checked` argument that Qt would pass.
     widget.clicked.connect(lambda: on_click())
     return widget
 
@@ -43,20 +47,24 @@ def row(*parts: Part) -> QBoxLayout:
 
 
 def column(*parts: Part) -> QBoxLayout:
+    """Parts one above another, as `row` takes them."""
     return _filled(QVBoxLayout(), parts)
 
 
 def panel(layout: QLayout) -> QWidget:
+    """A layout as a widget, to go in a tab or to be hidden as a whole."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def card(title: str, *parts: Part) -> QFrame:
+    """A framed column of parts, under a heading unless the title is empty."""
+    layout = column(text(title, "heading"), *parts) if title else column(*parts)
+    layout.setContentsMargins(10, 8, 10, 8)
     frame = QFrame()
     frame.setObjectName("card")
-    frame.setLayout(layout := column(*([text(title, "heading")] if title else []), *parts))
-    layout.setContentsMargins(10, 8, 10, 8)
+    frame.setLayout(layout)
     return frame
 
 

@@ -12,20 +12,26 @@ from PySide6.QtWidgets import (
 
 from cropyield_desktop.runtime.messages import _
 
+TABLE_FILES = "Excel (*.xlsx);;CSV (*.csv)"
+# A box with more would not fit a small screen.
+_MOST_LINES = 12
+
 
 def message_box(parent: QWidget | None, words: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
     """A box that is shown without blocking. A long message moves into its details."""
     lines = words.splitlines()
-    box = QMessageBox(icon, _("Crop Yield Desktop"), "\n".join(lines[:12]), QMessageBox.StandardButton.Ok, parent)
+    shown = "\n".join(lines[:_MOST_LINES])
+    box = QMessageBox(icon, _("Crop Yield Desktop"), shown, QMessageBox.StandardButton.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    if len(lines) > 12:
+    if len(lines) > _MOST_LINES:
         box.setDetailedText(words)
     box.open()
     return box
 
 
 def confirm(parent: QWidget, words: str, action: str, on_yes: Callable[[], object]) -> None:
+    """Ask, without blocking, and call `on_yes` if the button named `action` is pressed. Enter cancels."""
     box = message_box(parent, words, QMessageBox.Icon.Question)
     box.setStandardButtons(QMessageBox.StandardButton.Cancel)
     box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_yes())
@@ -33,10 +39,13 @@ def confirm(parent: QWidget, words: str, action: str, on_yes: Callable[[], objec
 
 
 def ask_to_save(parent: QWidget, name: str | Path, kinds: str, *, overwrite: bool = True) -> Path | None:
-    """`kinds` is a Qt file filter. A name typed without a suffix gets that of the chosen kind."""
+    """The file that the user chose, or None. `kinds` is a Qt file filter, which supplies a missing suffix."""
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     options = QFileDialog.Option(0) if overwrite else QFileDialog.Option.DontConfirmOverwrite
     chosen, kind = QFileDialog.getSaveFileName(parent, "", str(Path(documents, name)), kinds, options=options)
     if not chosen:
         return None
-    return Path(chosen if Path(chosen).suffix else chosen + kind.partition("*")[2].rstrip(")"))
+    if Path(chosen).suffix:
+        return Path(chosen)
+    _description, _star, suffix = kind.rstrip(")").partition("*")
+    return Path(chosen + suffix)

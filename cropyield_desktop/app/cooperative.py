@@ -1,0 +1,262 @@
+"""The Python API: a method for each command, with its options as keywords. The command line is made of these."""
+
+import logging
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from cropyield_desktop.app import backups, editing, exporting, models, outlook, track_record
+from cropyield_desktop.app.basis import Basis
+from cropyield_desktop.app.clock import Day, as_date, today
+from cropyield_desktop.app.forecaster import Forecast, Forecaster
+from cropyield_desktop.app.importing import import_for_script
+from cropyield_desktop.app.limits import STUDY_PARTS, check_choice, check_numbers
+from cropyield_desktop.app.model_choice import ModelRequest, use_model, workspace_model
+from cropyield_desktop.app.regional import RegionalData, forecast_year, left_out_notes, read_regions, residuals_since
+from cropyield_desktop.app.scenarios import ScenarioRequest, run_scenario
+from cropyield_desktop.app.startup import start_up
+from cropyield_desktop.app.study import StudyDesign, run_study
+from cropyield_desktop.app.weather import weather_problems
+from cropyield_desktop.app.workspaces import open_for_commands
+from cropyield_desktop.forecasting.supply import WEEKS
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.store.workspace import Workspace
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+
+def open_for_script(path: AnyPath, *, create: bool) -> "Cooperative":
+    """The workspace for a script, whose notes go to the logger `cropyield_desktop`."""
+    start_up()
+    job = Job(on_note=logging.getLogger("cropyield_desktop").warning)
+    return Cooperative(open_for_commands(Path(path), job, create=create), job)
+
+
+class Cooperative:
+    """One workspace. Every call reads the records as they stand, whichever program changed them.
+
+    A method returns the table that its command prints, as docs/commands.md lists it. `as_of` is today by default, and
+    `model` the workspace's. Whatever cannot be done raises `cropyield_desktop.Refusal`, and changes nothing.
+    """
+
+    def __init__(self, workspace: Workspace, job: Job) -> None:
+        self._workspace = workspace
+        self._job = job
+        self.regional = Regional(workspace, job)
+
+    def __repr__(self) -> str:
+        return f"<Cooperative in {self._workspace.path}>"
+
+    @property
+    def model(self) -> str:
+        """The name of the workspace's model. Set it to choose another, for the window and the command line too."""
+        return workspace_model(self._workspace)
+
+    @model.setter
+    def model(self, name: str) -> None:
+        use_model(self._workspace, name)
+
+    def import_(self, *sources: AnyPath, **answers: Any) -> pd.DataFrame:
+        """Import files or folders in one transaction. Returns the counts of new, changed and unchanged rows."""
+        counts = import_for_script(self._workspace, [Path(source) for source in sources], self._job, **answers)
+        return Basis(self._workspace.records_revision(), today()).stamp(counts)
+
+    def export(self, folder: AnyPath, *, format: str = "csv") -> None:
+        """Write every table of records, as `csv` or `xlsx`."""
+        check_choice("format", format, ("csv", "xlsx"))
+        self._job.on_note(exporting.export_records(self._workspace, Path(folder), f".{format}"))
+
+    def backup(self, file: AnyPath) -> None:
+        """Write a checked copy of the workspace."""
+        self._job.on_note(backups.back_up(self._workspace, Path(file), self._job))
+
+    def undo(self) -> None:
+        """Take back the last edit or import."""
+        self._job.on_note(editing.undo(self._workspace))
+
+    def redo(self) -> None:
+        """Bring back what was last undone."""
+        self._job.on_note(editing.undo(self._workspace, redo=True))
+
+    def weather(self, *, gaps: bool = False, as_of: Day | None = None) -> pd.DataFrame:
+        """The suspect weather values, or with `gaps` the days without weather."""
+        return weather_problems(self._workspace, as_date(as_of), self._job, gaps=gaps)
+
+    def features(self, *, as_of: Day | None = None) -> pd.DataFrame:
+        """Each cycle's weather by phase, as in the first paper."""
+        return models.phase_weather(self._workspace, as_date(as_of))
+
+    def train(
+        self, *, as_of: Day | None = None, model: str | None = None, seed: int = 0, device: str = "auto"
+    ) -> pd.DataFrame:
+        """Train and store the model. Returns its validation scores beside the baseline's."""
+        return models.train(self._workspace, ModelRequest(model, seed, device), as_date(as_of), self._job)
+
+    def forecast(
+        self,
+        *,
+        as_of: Day | None = None,
+        issue: bool = False,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+    ) -> pd.DataFrame:
+        """The yield and harvest date of every cycle whose yield is not yet known. `issue` also keeps the outlook."""
+        forecast = self._current_forecast(as_of, ModelRequest(model, seed, device))
+        if issue:
+            self._job.on_note(outlook.issue(self._workspace, forecast))
+        return forecast.basis.stamp(outlook.forecast_table(forecast))
+
+    def supply(
+        self,
+        *,
+        as_of: Day | None = None,
+        weeks: int = WEEKS,
+        issue: bool = False,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+    ) -> pd.DataFrame:
+        """Saleable kilograms by week and crop, against contracts. `issue` also keeps the outlook."""
+        check_numbers(weeks=weeks)
+        forecast = self._current_forecast(as_of, ModelRequest(model, seed, device))
+        if issue:
+            self._job.on_note(outlook.issue(self._workspace, forecast, weeks))
+        return forecast.basis.stamp(outlook.supply_table(forecast, weeks, self._job))
+
+    def backtest(
+        self,
+        *,
+        from_: Day,
+        to: Day | None = None,
+        every: int = 7,
+        supply: bool = False,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+    ) -> pd.DataFrame:
+        """The forecasts that would have been made `every` so many days, of cycles or of `supply`, and what happened."""
+        request = ModelRequest(model, seed, device)
+        last = None if to is None else as_date(to)
+        replay = track_record.replay(self._workspace, request, as_date(from_), last, every, self._job)
+        for caveat in replay.caveats:
+            self._job.on_note(caveat)
+        return replay.basis.stamp(replay.record.supply if supply else replay.record.forecasts)
+
+    def tune(
+        self,
+        *,
+        budget: float = 300,
+        crop: str | None = None,
+        as_of: Day | None = None,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+    ) -> pd.DataFrame:
+        """Search the model's settings for one crop for `budget` seconds, and keep the best. Returns the trials."""
+        return models.tune(self._workspace, ModelRequest(model, seed, device), crop, as_date(as_of), budget, self._job)
+
+    def study(
+        self,
+        *,
+        only: str | Sequence[str] = (),
+        seeds: int = 5,
+        epochs: int = 100,
+        cross_validate: bool = False,
+        crop: str | None = None,
+        as_of: Day | None = None,
+        device: str = "auto",
+    ) -> dict[str, pd.DataFrame]:
+        """Run the first paper's experiments, or `only` some. Returns the tables by name."""
+        parts = [only] if isinstance(only, str) else list(only)
+        design = StudyDesign(parts or STUDY_PARTS, seeds, epochs, cross_validate, crop, device)
+        date = as_date(as_of)
+        study = run_study(self._workspace, design, date, self._job)
+        self._job.on_note(study.summary())
+        return {name: Basis(study.facts["revision"], date).stamp(table) for name, table in study.tables.items()}
+
+    def _current_forecast(self, as_of: Day | None, request: ModelRequest) -> Forecast:
+        forecast = Forecaster(self._workspace, request).forecast(as_date(as_of), self._job)
+        if forecast.model_problem:
+            self._job.on_note(forecast.model_problem)
+        return forecast
+
+
+class Regional:
+    """The `regional` commands. Each also takes the filters `min_farms`, `min_years` and `own_cycles`."""
+
+    def __init__(self, workspace: Workspace, job: Job) -> None:
+        self._workspace = workspace
+        self._job = job
+
+    def series(self, **filters: Any) -> pd.DataFrame:
+        """The yearly series, with farms aggregated."""
+        data = self._read(filters)
+        return data.basis.stamp(data.series)
+
+    def forecast(
+        self,
+        *,
+        year: int,
+        through_month: int = 0,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+        **filters: Any,
+    ) -> pd.DataFrame:
+        """A year's yield for each series, from earlier years and its own weather through that month."""
+        check_numbers(year=year)
+        request = ModelRequest(model, seed, device)
+        result = forecast_year(self._read(filters, year), year, through_month, request, self._job)
+        return result.basis.stamp(result.table)
+
+    def residuals(
+        self,
+        *,
+        from_year: int,
+        through_month: int = 0,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+        **filters: Any,
+    ) -> pd.DataFrame:
+        """By crop, the errors of walking forward from that year."""
+        request = ModelRequest(model, seed, device)
+        return residuals_since(self._read(filters), from_year, through_month, request, self._job)
+
+    def scenario(
+        self,
+        *,
+        to_year: int,
+        warming: float | Sequence[float] | None = None,
+        rain_change: float | Sequence[float] | None = None,
+        weather: AnyPath | None = None,
+        irrigation_change: float = 0.0,
+        area_change: float = 0.0,
+        save: str | None = None,
+        through_month: int = 12,
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+        **filters: Any,
+    ) -> pd.DataFrame:
+        """Yields rolled forward under a changed climate, against an unchanged one. `save` keeps it under that name."""
+        wanted = ScenarioRequest(
+            to_year=to_year,
+            warming_c=warming,
+            rain_change_pct=rain_change,
+            projection=Path(weather) if weather else None,
+            irrigation_change_points=irrigation_change,
+            area_change_pct=area_change,
+            through_month=through_month,
+        )
+        return run_scenario(self._read(filters), wanted, ModelRequest(model, seed, device), self._job, save)
+
+    def _read(self, filters: dict[str, Any], before_year: int | None = None) -> RegionalData:
+        data = read_regions(self._workspace, today(), before_year, **filters)
+        for note in left_out_notes(data):
+            self._job.on_note(note)
+        return data

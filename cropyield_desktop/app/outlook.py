@@ -1,0 +1,68 @@
+"""A forecast's tables, and issuing it: keeping it for good, to compare later with what happened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+
+from cropyield_desktop.app.forecaster import Forecast
+from cropyield_desktop.app.limits import check_numbers
+from cropyield_desktop.forecasting.alerts import left_out_of_supply
+from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook
+from cropyield_desktop.forecasting.supply import WEEKS, weekly_supply
+from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.store.issued_outlooks import OutOfDate, save_outlook
+from cropyield_desktop.store.workspace import Workspace
+
+
+def forecast_table(forecast: Forecast) -> pd.DataFrame:
+    """`Outlook.table`: a row for each open cycle, indexed by its id, the first to be harvested first."""
+    return _outlook_of(forecast).table()
+
+
+def supply_table(forecast: Forecast, weeks: int, job: Job) -> pd.DataFrame:
+    """`SUPPLY_COLUMNS` for that many weeks from the present one. What the supply leaves out goes to the job's notes."""
+    check_numbers(weeks=weeks)
+    outlook = _outlook_of(forecast)
+    for sentence in left_out_of_supply(outlook):
+        job.on_note(sentence)
+    return weekly_supply(outlook, weeks)
+
+
+def issue(workspace: Workspace, forecast: Forecast, weeks: int = WEEKS) -> str:
+    """Keep the forecast and its supply under the name of its model. Returns a sentence that says so.
+
+    Raises `OutOfDate` if it is provisional, or if the records or the model have changed since it was made.
+    """
+    _refuse_unless_current(workspace, forecast)
+    outlook, basis = _outlook_of(forecast), forecast.basis
+    assert basis.model
+    # Next week's changes are measured against these, so the usual weeks are kept however few were asked for.
+    supply = weekly_supply(outlook, max(weeks, WEEKS))
+    save_outlook(workspace, basis.as_of, basis.model, basis.revision, outlook.cycles[list(FORECAST_COLUMNS)], supply)
+    return issued_sentence(forecast)
+
+
+@contextmanager
+def issued_once_printed(workspace: Workspace, forecast: Forecast) -> Iterator[None]:
+    """For putting a forecast on paper: only a current one gets in, and it is issued if the block succeeds."""
+    _refuse_unless_current(workspace, forecast)
+    yield
+    issue(workspace, forecast)
+
+
+def issued_sentence(forecast: Forecast) -> str:
+    """The words that tell a user what was issued."""
+    basis = forecast.basis
+    return _("The outlook of {date} was issued. Its model is {model}.", date=basis.as_of.date(), model=basis.model)
+
+
+def _refuse_unless_current(workspace: Workspace, forecast: Forecast) -> None:
+    if forecast.provisional or not forecast.basis.is_current(workspace):
+        raise OutOfDate(_("The records changed while the outlook was being made, so it was not issued. Try again."))
+
+
+def _outlook_of(forecast: Forecast) -> Outlook:
+    assert forecast.outlook, "only a forecast that was made without training can lack an outlook"
+    return forecast.outlook

@@ -1,0 +1,86 @@
+"""Every cycle's phases over time, recorded and expected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cropyield_desktop.app.forecaster import Forecast
+from cropyield_desktop.records.columns import Columns
+from cropyield_desktop.records.days import day_number, day_numbers
+from cropyield_desktop.records.phases import recorded_days, with_estimated_days
+
+PHASE_BAR_COLUMNS: Columns = {
+    "cycle_id": "The cycle's id",
+    "plot": "Its plot",
+    "phase": "The phase, counted from 0",
+    "first": "The day number on which this stretch begins",
+    "after_last": "The day number after its last day",
+    "ahead": "Whether it is still to come. A phase that is under way has two stretches",
+}
+TIMELINE_CYCLE_COLUMNS: Columns = {"cycle": "The cycle's name", "crop": "Its crop", "station": "Its weather station"}
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """What the timeline chart draws."""
+
+    as_of: pd.Timestamp
+    bars: pd.DataFrame
+    """`PHASE_BAR_COLUMNS`."""
+    cycles: pd.DataFrame
+    """`TIMELINE_CYCLE_COLUMNS`, indexed by cycle id."""
+    operations_of_crop: dict[str, tuple[str, ...]]
+    """The operation that opens each phase."""
+    longest_season_days: float
+    """Of the crops' usual seasons. 0 if none is known."""
+
+
+def make_timeline(forecast: Forecast) -> Timeline:
+    """The timeline of a forecast that has the models of all crops."""
+    known = forecast.known
+    calendars = {crop: model.history.calendar for crop, model in forecast.models.items()}
+    parts = [_bars(cycles, _phase_bounds(forecast, crop, cycles)) for crop, cycles in known.cycles.groupby("crop")] or [
+        _bars(known.cycles, np.zeros((0, 2)))
+    ]
+    return Timeline(
+        as_of=known.as_of,
+        bars=_split_at(pd.concat(parts), day_number(known.as_of)),
+        cycles=known.cycles[list(TIMELINE_CYCLE_COLUMNS)],
+        operations_of_crop={crop: calendar.operations for crop, calendar in calendars.items()},
+        longest_season_days=float(np.nanmax([0, *(calendar.usual_days for calendar in calendars.values())])),
+    )
+
+
+def _phase_bounds(forecast: Forecast, crop: str, cycles: pd.DataFrame) -> np.ndarray:
+    """Cycle × boundary: the day numbers of the sowing, of each phase's operation and of the harvest."""
+    known, calendar = forecast.known, forecast.models[crop].history.calendar
+    bounds = with_estimated_days(recorded_days(known, cycles, calendar), calendar)
+    if forecast.outlook:
+        expected = forecast.outlook.cycles["bounds"].reindex(cycles.index)
+        bounds[expected.notna()] = np.reshape(expected.dropna().tolist(), (-1, bounds.shape[1]))
+    # With no end recorded or expected, a cycle is drawn up to its close, or to today.
+    ends = day_numbers(cycles["closed_on"].fillna(known.as_of))
+    bounds[:, 1:] = np.where(np.isnan(bounds[:, 1:]), ends[:, None], bounds[:, 1:])
+    return bounds
+
+
+def _bars(cycles: pd.DataFrame, bounds: np.ndarray) -> pd.DataFrame:
+    """A row for each phase of each cycle."""
+    phase_count = bounds.shape[1] - 1
+    return pd.DataFrame(
+        {
+            "cycle_id": np.repeat(cycles.index, phase_count),
+            "plot": cycles["plot"].array.repeat(phase_count),
+            "phase": np.tile(np.arange(phase_count), len(cycles)),
+            "first": bounds[:, :-1].ravel(),
+            "after_last": bounds[:, 1:].ravel(),
+        }
+    )
+
+
+def _split_at(bars: pd.DataFrame, today: int) -> pd.DataFrame:
+    behind = bars.assign(after_last=bars["after_last"].clip(upper=today), ahead=False)
+    ahead = bars.assign(first=bars["first"].clip(lower=today), ahead=True)
+    stretches = pd.concat([behind, ahead], ignore_index=True)
+    return stretches[stretches["after_last"] > stretches["first"]]

@@ -1,0 +1,38 @@
+"""A veil over figures that are out of date."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from cropyield_desktop.ui.theme import colours, faded
+from cropyield_desktop.ui.widgets.layout import column, row, text
+
+# Plainly faded, and still readable.
+_OPACITY = 0.62
+# Below a page's title and buttons.
+_NOTICE_TOP_PX = 44
+_WIDEST_NOTICE_PX = 700
+
+
+class Veil(QWidget):
+    """Fades its parent and says why. Clicks pass through it."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.notice = text("", "outOfDate")
+        self.notice.setMaximumWidth(_WIDEST_NOTICE_PX)
+        layout = column(row(None, self.notice, None), None)
+        layout.setContentsMargins(0, _NOTICE_TOP_PX, 0, 0)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, words: str) -> None:
+        """Show the veil with these words, or with none, lift it."""
+        self.notice.setText(words)
+        self.notice.setWordWrap(self.notice.fontMetrics().horizontalAdvance(words) > _WIDEST_NOTICE_PX * 0.9)
+        self.setVisible(bool(words))
+        self.raise_()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        QPainter(self).fillRect(self.rect(), faded(colours["window"], _OPACITY))

@@ -1,0 +1,89 @@
+import pytest
+
+from cropyield_desktop import open_workspace
+from cropyield_desktop.app import snapshot
+from cropyield_desktop.app.model_choice import use_model
+from cropyield_desktop.store.issued_outlooks import issued_outlooks
+from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.ui.theme import BLUE
+from tests.ui.driving import menu, pixels_of, press, settle, visit, wait_until
+
+
+def test_a_loss_and_a_contract_typed_in_forms_reach_the_outlook(opened):
+    page = visit(opened, "outlook")
+    press(page, "Issue this outlook")
+    settle(opened)
+    before = page.weeks.frame_model.frame
+    loss = opened.view.forms.loss()
+    loss.submit()
+    assert "at least one plot" in loss.error.text()
+    loss.fields["Plots"].tick_all(True)
+    loss.submit()
+    contract = opened.view.forms.contract()
+    contract.fields["Buyer"].setCurrentText("Market")
+    contract.fields["Weight each week"].setValue(500)
+    contract.submit()
+    settle(opened)
+    after = page.weeks.frame_model.frame
+    assert after["change_kg"].sum() == (after["supply_kg"] - before["supply_kg"]).sum() < 0
+    assert list(after["contracted_kg"] - before["contracted_kg"]) == [500, *[0] * 7]
+
+
+def lose_nine_tenths(window):
+    form = window.view.forms.loss()
+    form.fields["Loss"].setValue(90)
+    form.fields["Plots"].tick_all(True)
+    form.submit()
+
+
+@pytest.mark.parametrize("action", ["Issue this outlook", "Save PDF…"])
+def test_what_is_issued_straight_after_an_edit_is_of_the_edited_records(opened, demo, action, choose_file, tmp_path):
+    page = visit(opened, "outlook")
+    before_kg = page.weeks.frame_model.frame["supply_kg"].iloc[1]
+    choose_file(tmp_path / "week.pdf")
+    lose_nine_tenths(opened)
+    press(page, action)
+    settle(opened)
+    issued = issued_outlooks(Workspace(demo.path)).supply
+    assert list(issued["supply_kg"]) == list(open_workspace(demo.path).supply()["supply_kg"])
+    assert issued["supply_kg"].iloc[1] < 0.2 * before_kg
+
+
+def test_what_is_issued_straight_after_a_change_of_model_is_that_models(opened, demo):
+    page = visit(opened, "outlook")
+    opened.session.write(lambda workspace: use_model(workspace, "average"))
+    press(page, "Issue this outlook")
+    settle(opened)
+    issued = issued_outlooks(Workspace(demo.path)).supply
+    assert set(issued["model"]) == {"average"}
+    assert list(issued["supply_kg"]) == list(open_workspace(demo.path).supply(model="average")["supply_kg"])
+    assert page.made_by.text() == "Model: average."
+
+
+def test_figures_fade_from_the_moment_of_an_edit_until_they_are_current(opened):
+    page = visit(opened, "outlook")
+    assert not page.veil.isVisible()
+    assert pixels_of(page, BLUE) > 5000
+    lose_nine_tenths(opened)
+    assert "out of date" in page.veil.notice.text()
+    assert pixels_of(page, BLUE) == 0
+    settle(opened)
+    assert not page.veil.isVisible()
+    assert pixels_of(page, BLUE) > 500
+
+
+def test_an_earlier_models_figures_stay_faded_until_it_is_trained_again(opened, monkeypatch):
+    monkeypatch.setattr(snapshot, "_RETRAIN_AFTER_S", 3600)
+    page = visit(opened, "outlook")
+    form = opened.view.forms.harvest()
+    form.fields["Weight"].setValue(7000)
+    form.submit()
+    wait_until(lambda: opened.session.records_are_current)
+    assert "Updating" in page.veil.notice.text()
+    monkeypatch.setattr(snapshot, "_RETRAIN_AFTER_S", 0)
+    opened.session.refresh()
+    wait_until(lambda: "retrain" in opened.session.runner.running)
+    opened.session.runner.cancel("retrain")
+    assert "Press F5" in page.veil.notice.text()
+    menu(opened, "Refresh")
+    assert not page.veil.isVisible()
