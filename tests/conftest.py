@@ -61,5 +61,5 @@ def empty(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def rows(demo_file):
+def examples(demo_file):
     return CropHistory.of(known_on(Workspace(demo_file).records(), TODAY), "bok choy").examples

@@ -63,7 +63,7 @@ def model_version(name: str, kind: Kind) -> str | None:
 def missing_models_note(workspace: Workspace) -> str:
     """A sentence that names the models that the workspace has used and this computer lacks. Empty if there are none."""
     used = {*stored_model_names(workspace), workspace_model(workspace)}
-    missing = sorted(used - {*available_models("cycles", look=True), *available_models("regions")})
+    missing = sorted(used - {*available_models("cycles", examine_new=True), *available_models("regions")})
     if not missing:
         return ""
     return _("This workspace has used models that are not installed here: {names}.", names=listed(missing))
@@ -78,7 +78,7 @@ def unavailable_note(name: str) -> str:
 
 def _usable_workspace_model(workspace: Workspace, job: Job) -> str:
     name = workspace_model(workspace)
-    if name in built_in_models() or name in available_models("cycles", look=True):
+    if name in built_in_models() or name in available_models("cycles", examine_new=True):
         return name
     job.on_note(unavailable_note(name))
     return DEFAULT_MODEL

@@ -24,7 +24,7 @@ from cropyield_desktop.training import tuning
 from cropyield_desktop.training.ranges import share_held
 from cropyield_desktop.training.scores import RANKING_COLUMNS, ranking
 from cropyield_desktop.training.stored import stored_model
-from cropyield_desktop.training.validation import MIN_ROWS, few_harvests_note
+from cropyield_desktop.training.validation import MIN_EXAMPLES, few_harvests_note
 
 COMPARISON_COLUMNS: Columns = {
     **RANKING_COLUMNS,
@@ -84,8 +84,8 @@ def train(
     if not trained:
         raise Refusal(_("No harvest was known on {date}, so there is nothing to learn from.", date=as_of.date()))
     for each in trained:
-        if each.row_count < MIN_ROWS:
-            job.on_note(few_harvests_note(each.row_count))
+        if each.example_count < MIN_EXAMPLES:
+            job.on_note(few_harvests_note(each.example_count))
     return Basis.of(known.records, as_of, choice).stamp(ranking(trained))
 
 
@@ -104,7 +104,8 @@ def compare_models(workspace: Workspace, forecast: Forecast, crop: str, job: Job
     return Comparison(
         ranking=table.assign(held_chance=table["model"].map(held).astype(float)),
         results={
-            name: TrainingResult(each.row_count, each.fitted.losses, each.validation) for name, each in stored.items()
+            name: TrainingResult(each.example_count, each.fitted.losses, each.validation)
+            for name, each in stored.items()
         },
     )
 

@@ -62,7 +62,7 @@ def toggle_plugin(name: str, job: Job) -> str:
     in_use = any(plugin.name == name and plugin.usable for plugin in added_plugins())
     set_disabled(name, in_use)
     # Loaded now, so that its models can be chosen at once.
-    plugin = next(plugin for plugin in added_plugins(look=True, job=job) if plugin.name == name)
+    plugin = next(plugin for plugin in added_plugins(examine_new=True, job=job) if plugin.name == name)
     return f"{name}: {plugin.state}"
 
 
@@ -70,7 +70,7 @@ def plugin_troubles(workspace: Workspace, job: Job) -> str:
     """Load the plugins that are new or changed. Names those that failed, and the models that the workspace misses."""
     set_aside = [
         _("The plugin {name} was set aside: {cause}", name=plugin.name, cause=plugin.problem)
-        for plugin in added_plugins(look=True, job=job)
+        for plugin in added_plugins(examine_new=True, job=job)
         if plugin.problem
     ]
     return " ".join([*set_aside, missing_models_note(workspace)]).strip()

@@ -11,7 +11,7 @@ from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.units import amount
 from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.samples.cycles import Seasons
-from cropyield_desktop.training.validation import MIN_ROWS, few_harvests_note
+from cropyield_desktop.training.validation import MIN_EXAMPLES, few_harvests_note
 from cropyield_desktop.weather.gaps import WeatherSource
 
 
@@ -99,8 +99,8 @@ def _history_note(model: CropModel) -> str:
         return no_history_note()
     if model.trained is None:
         return _("This crop has no history, so the figures are those typed for it.")
-    if model.trained.row_count < MIN_ROWS:
-        return few_harvests_note(model.trained.row_count)
+    if model.trained.example_count < MIN_EXAMPLES:
+        return few_harvests_note(model.trained.example_count)
     return ""
 
 

@@ -56,18 +56,18 @@ def built_in_models() -> dict[str, ModelInfo]:
     return {model.name: model for source in sources for model in describe_models(source)}
 
 
-def added_plugins(*, look: bool = False, job: Job = UNWATCHED) -> list[Plugin]:
+def added_plugins(*, examine_new: bool = False, job: Job = UNWATCHED) -> list[Plugin]:
     """Every added plugin, usable or not. There are none in safe mode.
 
-    With `look`, one that is new or has changed is examined, which takes a process and some seconds. Without, it is
-    listed with no models.
+    With `examine_new`, one that is new or has changed is examined, which takes a process and some seconds. Without,
+    it is listed with no models.
     """
     if in_safe_mode():
         return []
     plugins = []
     names_in_use = set(built_in_models())
     for code in installed_code():
-        plugin = _plugin_from(code, look, job)
+        plugin = _plugin_from(code, examine_new, job)
         clash = name_clash(plugin.models, names_in_use)
         if clash:
             plugin = replace(plugin, problem=clash)
@@ -96,7 +96,7 @@ def read_weather(paths: list[Path], job: Job) -> dict[Path, pd.DataFrame]:
     Where two plugins read a file, the first has it. One that fails is passed over with a note.
     """
     tables: dict[Path, pd.DataFrame] = {}
-    for plugin in added_plugins(look=True, job=job):
+    for plugin in added_plugins(examine_new=True, job=job):
         if not (plugin.usable and plugin.reads_weather):
             continue
         try:
@@ -112,10 +112,10 @@ def _is_disabled(plugin_name: str) -> bool:
     return bool(read_preferences().get(f"disabled {plugin_name}"))
 
 
-def _plugin_from(code: PluginCode, look: bool, job: Job) -> Plugin:
+def _plugin_from(code: PluginCode, examine_new: bool, job: Job) -> Plugin:
     disabled = _is_disabled(code.name)
     findings = saved_findings(code.fingerprint)
-    if findings is None and look and not disabled:
+    if findings is None and examine_new and not disabled:
         save_findings(code.fingerprint, examine(code.source, job))
         # Read back, so that a model is described in the same terms, lists for tuples, now as later.
         findings = saved_findings(code.fingerprint)

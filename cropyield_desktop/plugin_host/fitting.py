@@ -51,7 +51,7 @@ class FitTask:
     """One fit that is to be done."""
 
     recipe: Recipe
-    rows: Examples
+    training: Examples
     """The examples to learn from."""
     held_out: Examples | None = None
     """Examples to predict once fitted."""
@@ -144,9 +144,9 @@ def fit_here(tasks: Sequence[FitTask], device: str, job: Job) -> list[FittedMode
             losses.append({"step": step} | {name: float(value) for name, value in values.items()})
             job.on_losses(step, values)
 
-    encoding = Encoding.learn(task.rows.samples)
+    encoding = Encoding.learn(task.training.samples)
     # The yields are copied, in case a plugin changes them in place.
-    examples = Examples(encoding.apply(task.rows.samples), task.rows.yield_kg_ha.copy())
+    examples = Examples(encoding.apply(task.training.samples), task.training.yield_kg_ha.copy())
     held_out = None
     if task.held_out is not None:
         held_out = Examples(encoding.apply(task.held_out.samples), task.held_out.yield_kg_ha)
@@ -164,7 +164,7 @@ def fit_here(tasks: Sequence[FitTask], device: str, job: Job) -> list[FittedMode
                     recipe=recipe,
                     encoding=encoding,
                     state=state,
-                    refit_on=task.rows if state is None else None,
+                    refit_on=task.training if state is None else None,
                     predicted_kg_ha=_out_of_sample_kg_ha(model, held_out),
                     losses=losses,
                     device=device,

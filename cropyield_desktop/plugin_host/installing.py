@@ -49,7 +49,7 @@ def install_plugin(path: Path, job: Job) -> Plugin:
         folder.rename(plugins_folder() / folder.name)
     save_disabled(plugin.name, False)
     # Examined now in its own place, so that its models are in every list at once.
-    added_plugins(look=True, job=job)
+    added_plugins(examine_new=True, job=job)
     return plugin
 
 
@@ -169,7 +169,7 @@ def _checked(folder: Path, job: Job) -> Plugin:
 
 def _model_names_outside(plugin_name: str, job: Job) -> set[str]:
     """The names that built-in models and other plugins have taken. A disabled plugin keeps its names."""
-    others = [plugin for plugin in added_plugins(look=True, job=job) if plugin.name != plugin_name]
+    others = [plugin for plugin in added_plugins(examine_new=True, job=job) if plugin.name != plugin_name]
     added_names = {model.name for plugin in others if not plugin.problem for model in plugin.models}
     return set(built_in_models()) | added_names
 

@@ -24,12 +24,17 @@ PLUGIN_TABLE_COLUMNS: Columns = {
 }
 
 
-def available_models(kind: Kind, *, look: bool = False) -> dict[str, ModelInfo]:
+def available_models(kind: Kind, *, examine_new: bool = False) -> dict[str, ModelInfo]:
     """The usable models for this kind of samples, by name.
 
-    `look` also takes in plugins that are new or changed, which means starting a process.
+    `examine_new` also takes in plugins that are new or changed, which means starting a process.
     """
-    added = {model.name: model for plugin in added_plugins(look=look) if plugin.usable for model in plugin.models}
+    added = {
+        model.name: model
+        for plugin in added_plugins(examine_new=examine_new)
+        if plugin.usable
+        for model in plugin.models
+    }
     return {name: model for name, model in (built_in_models() | added).items() if kind in model.kinds}
 
 
@@ -39,7 +44,7 @@ def find_model(name: str, kind: Kind) -> ModelInfo:
     built_in = built_in_models().get(name)
     if built_in and kind in built_in.kinds:
         return built_in
-    models = available_models(kind, look=True)
+    models = available_models(kind, examine_new=True)
     if name in models:
         return models[name]
     choices = listed(models, _MOST_NAMES_LISTED)
@@ -51,7 +56,7 @@ def find_model(name: str, kind: Kind) -> ModelInfo:
 def plugin_table(job: Job) -> pd.DataFrame:
     """A row for each model, weather reader and plugin that offers nothing, with `PLUGIN_TABLE_COLUMNS`."""
     rows = [_built_in_row(model) for model in built_in_models().values()]
-    for plugin in added_plugins(look=True, job=job):
+    for plugin in added_plugins(examine_new=True, job=job):
         rows += _added_rows(plugin)
     return pd.DataFrame(rows, columns=list(PLUGIN_TABLE_COLUMNS))
 

@@ -15,7 +15,7 @@ from cropyield_desktop.samples.samples import Samples
 from cropyield_desktop.samples.series_keys import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.ranges import ErrorSpread
-from cropyield_desktop.training.validation import MIN_ROWS, ValidatedModel, few_harvests_note
+from cropyield_desktop.training.validation import MIN_EXAMPLES, ValidatedModel, few_harvests_note
 
 REGIONAL_FORECAST_COLUMNS: Columns = {
     "region": "the region",
@@ -58,7 +58,7 @@ def regional_forecast(
     low_kg_ha, high_kg_ha = _range_kg_ha(predicted_kg_ha, samples, trained)
     missing_months = _months_without_weather(panel, series, year, through_month)
     notes = [
-        _note(has_level=levelled, years_known=years, missing_months=months, training_rows=trained.row_count)
+        _note(has_level=levelled, years_known=years, missing_months=months, training_rows=trained.example_count)
         for levelled, years, months in zip(has_level, samples.table["years_known"], missing_months, strict=True)
     ]
     names = panel.series[SERIES].iloc[series]
@@ -117,7 +117,7 @@ def _note(*, has_level: bool, years_known: float, missing_months: int, training_
         sentences.append(_("This series has no earlier yield, so it starts from the crop's other regions."))
     if 0 < years_known < _SHORT_SERIES_YEARS:
         sentences.append(_("Earlier years: only {count:g}.", count=years_known))
-    if training_rows < MIN_ROWS:
+    if training_rows < MIN_EXAMPLES:
         sentences.append(few_harvests_note(training_rows))
     if missing_months:
         sentences.append(_("Months with no weather, taken as usual: {count}.", count=missing_months))

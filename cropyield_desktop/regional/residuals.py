@@ -15,7 +15,7 @@ from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.samples.series_keys import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.scheduling import fit_all
-from cropyield_desktop.training.validation import MIN_ROWS
+from cropyield_desktop.training.validation import MIN_EXAMPLES
 
 REGIONAL_VALIDATION_COLUMNS: Columns = {
     "name": "the region and the year",
@@ -78,7 +78,7 @@ def residuals_by_crop(validation: pd.DataFrame) -> pd.DataFrame:
 def _fit_and_compare(training: Examples, held_out: Examples, choice: ModelChoice, job: Job) -> pd.DataFrame:
     """The held-out rows with the `REGIONAL_VALIDATION_COLUMNS`. As in a forecast, too few rows get the average."""
     recipe = choice.recipe()
-    if len(training.yield_kg_ha) < MIN_ROWS:
+    if len(training.yield_kg_ha) < MIN_EXAMPLES:
         recipe = Recipe(find_model(BASELINE_MODEL, "regions"))
     (fitted,) = fit_all([FitTask(recipe, training, held_out)], choice.device, job)
     return held_out.samples.keys.assign(

@@ -50,7 +50,12 @@ def _grouped_across_seeds(tasks: Sequence[FitTask]) -> list[list[FitTask]]:
     """Groups of tasks that differ only in their seed, which a GPU fits side by side."""
     groups: dict[object, list[FitTask]] = defaultdict(list)
     for task in tasks:
-        all_but_seed = (task.recipe.model.name, repr(task.recipe.settings), id(task.rows.samples), id(task.held_out))
+        all_but_seed = (
+            task.recipe.model.name,
+            repr(task.recipe.settings),
+            id(task.training.samples),
+            id(task.held_out),
+        )
         groups[all_but_seed].append(task)
     return list(groups.values())
 
@@ -91,7 +96,7 @@ def _uses_gpu(task: FitTask, asked_device: str, job: Job) -> bool:
     gpu_from_rows = task.recipe.model.gpu_from_rows
     if asked_device == "cpu" or gpu_from_rows is None:
         return False
-    if asked_device == "auto" and len(task.rows.samples) < gpu_from_rows:
+    if asked_device == "auto" and len(task.training.samples) < gpu_from_rows:
         return False
     problem = gpu_problem()
     if problem and asked_device == "cuda":

@@ -56,7 +56,7 @@ def stored_model(workspace: Workspace, recipe: Recipe, examples: Examples) -> Va
     return ValidatedModel(
         fitted=_unpacked_fit(stored, examples),
         validation=validation_table(examples, stored.arrays["predicted"], stored.arrays["baseline"]),
-        row_count=len(examples.samples),
+        example_count=len(examples.samples),
         recipe_hash=wanted_hash,
     )
 
@@ -76,7 +76,7 @@ def _packed(trained: ValidatedModel) -> StoredModel:
     arrays = {_STATE_PREFIX + name: values for name, values in (fitted.state or {}).items()}
     for column in ("predicted", "baseline"):
         # A value for every example, with NaN for those that were not validated.
-        arrays[column] = trained.validation[column].reindex(range(trained.row_count)).to_numpy()
+        arrays[column] = trained.validation[column].reindex(range(trained.example_count)).to_numpy()
     return StoredModel(description, arrays)
 
 

@@ -13,10 +13,10 @@ from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, find_model
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _, ngettext
-from cropyield_desktop.samples.samples import Examples, Samples
+from cropyield_desktop.samples.samples import SAMPLE_KEY_COLUMNS, Examples, Samples
 from cropyield_desktop.training.scheduling import fit_all
 
-MIN_ROWS = 8
+MIN_EXAMPLES = 8
 """Below this many examples, any model is replaced by `average`. A judgement: fewer show nothing but their mean."""
 # A judgement: the errors of a model that learnt from one or two yields say nothing about the real one's.
 _MIN_FOLD_TRAINING_ROWS = 3
@@ -26,18 +26,12 @@ _BASELINE_SHARE = 0.02
 _TRAINING_ENDS_AT = 0.70
 _VALIDATION_ENDS_AT = 0.85
 
-VALIDATION_COLUMNS: Columns = {
-    "name": "The cycle's name, or the region's with the year.",
-    "site": "The plot or the region.",
-    "crop": "The crop.",
-    "station": "The weather station, or the region.",
-    "start": "The date on which the season began.",
-    "end": "The date on which it ended.",
-    "observed": "The recorded yield, in kg/ha.",
-    "predicted": "The model's yield in kg/ha, from a fit on earlier examples alone.",
-    "baseline": "The same from `average`.",
+VALIDATION_COLUMNS: Columns = SAMPLE_KEY_COLUMNS | {
+    "observed": "the recorded yield, in kg/ha",
+    "predicted": "the model's yield in kg/ha, from a fit on earlier examples alone",
+    "baseline": "the same from `average`",
 }
-"""The columns of `Samples.keys`, then three yields. Regions' keys have one more, `spread`, which follows `end`."""
+"""Regions have one more column, `spread`, which follows `end`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +41,7 @@ class ValidatedModel:
     fitted: FittedModel
     validation: pd.DataFrame
     """`VALIDATION_COLUMNS`, for each example that was predicted from earlier ones. Its position is the index."""
-    row_count: int
+    example_count: int
     """The number of examples that it was fitted on."""
     recipe_hash: str
     """Of the recipe that was asked for, also where `average` replaced it."""
@@ -63,14 +57,14 @@ class _Fold:
 
 def train(recipe: Recipe, examples: Examples, device: str, job: Job) -> ValidatedModel:
     """Fit the recipe on all the examples, and validate it and the baseline on the same forward folds."""
-    row_count = len(examples.samples)
+    example_count = len(examples.samples)
     baseline = Recipe(find_model(BASELINE_MODEL, examples.samples.kind))
-    used = recipe if row_count >= MIN_ROWS else baseline
+    used = recipe if example_count >= MIN_EXAMPLES else baseline
     folds = _folds_newest_first(examples)
 
     baseline_tasks = [FitTask(baseline, fold.training, fold.held_out) for fold in folds]
     baseline_fits = fit_all(baseline_tasks, "cpu", job.part(0, _BASELINE_SHARE))
-    baseline_kg_ha = _held_out_predictions(folds, baseline_fits, row_count)
+    baseline_kg_ha = _held_out_predictions(folds, baseline_fits, example_count)
 
     job.report(_BASELINE_SHARE, _("Training {model}", model=used.model.name))
     rest_of_job = job.part(_BASELINE_SHARE, 1)
@@ -80,12 +74,12 @@ def train(recipe: Recipe, examples: Examples, device: str, job: Job) -> Validate
         predicted_kg_ha = np.where(np.isnan(baseline_kg_ha), np.nan, fitted.predicted_kg_ha)
     else:
         fitted, fold_fits = _fit_on_all_and_on_folds(used, examples, folds, device, rest_of_job)
-        predicted_kg_ha = _held_out_predictions(folds, fold_fits, row_count)
+        predicted_kg_ha = _held_out_predictions(folds, fold_fits, example_count)
 
     return ValidatedModel(
         fitted=fitted,
         validation=validation_table(examples, predicted_kg_ha, baseline_kg_ha),
-        row_count=row_count,
+        example_count=example_count,
         recipe_hash=recipe_hash(recipe, examples),
     )
 
@@ -140,16 +134,16 @@ def _fit_on_all_and_on_folds(
     return final_fit, fold_fits
 
 
-def _held_out_predictions(folds: Sequence[_Fold], fits: Sequence[FittedModel], row_count: int) -> np.ndarray:
+def _held_out_predictions(folds: Sequence[_Fold], fits: Sequence[FittedModel], example_count: int) -> np.ndarray:
     """For each example, its yield in kg/ha from the fold that held it out. NaN for the earliest, which none did."""
-    predicted_kg_ha = np.full(row_count, np.nan)
+    predicted_kg_ha = np.full(example_count, np.nan)
     for fold, fit in zip(folds, fits, strict=True):
         predicted_kg_ha[fold.held_out_positions] = fit.predicted_kg_ha
     return predicted_kg_ha
 
 
 def few_harvests_note(count: int) -> str:
-    """The sentence for a model that had fewer than `MIN_ROWS` examples, and so is the baseline."""
+    """The sentence for a model that had fewer than `MIN_EXAMPLES` examples, and so is the baseline."""
     return ngettext(
         "Only {count} past harvest, so this is its yield.",
         "Only {count} past harvests, so this is their average.",

@@ -54,7 +54,7 @@ def test_the_plugin_table_has_a_row_for_each_model_reader_and_broken_plugin():
 
 def test_a_plugin_whose_findings_are_damaged_is_examined_again():
     plugin_file(user_folder("plugins"), "mine")
-    available_models("cycles", look=True)
+    available_models("cycles", examine_new=True)
     (findings,) = user_folder("plugin notes").iterdir()
     findings.write_text("{")
-    assert "mine" in available_models("cycles", look=True)
+    assert "mine" in available_models("cycles", examine_new=True)

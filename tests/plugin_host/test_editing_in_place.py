@@ -35,14 +35,14 @@ def constant_model(definition, name="constant"):
     return CONSTANT_MODEL.format(definition=definition, name=name)
 
 
-def validated_and_forecast(workspace, examples, name="constant"):
-    trained = trained_model(workspace, "bok choy", Recipe(find_model(name, "cycles")), examples, "cpu", UNWATCHED)
-    return set(trained.validation["predicted"]), set(trained.fitted.predict(examples.samples))
+def validated_and_forecast(workspace, early_examples, name="constant"):
+    trained = trained_model(workspace, "bok choy", Recipe(find_model(name, "cycles")), early_examples, "cpu", UNWATCHED)
+    return set(trained.validation["predicted"]), set(trained.fitted.predict(early_examples.samples))
 
 
 @pytest.fixture
-def examples(rows):
-    return rows.take(np.arange(12))
+def early_examples(examples):
+    return examples.take(np.arange(12))
 
 
 @pytest.mark.parametrize(
@@ -54,24 +54,24 @@ def examples(rows):
     ],
     ids=["entry file", "helper in its folder", "helper beside a loose file"],
 )
-def test_validation_and_forecasts_both_use_the_edited_code(empty, examples, monkeypatch, files):
+def test_validation_and_forecasts_both_use_the_edited_code(empty, early_examples, monkeypatch, files):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     write_plugin(files)
-    assert validated_and_forecast(empty, examples) == ({111}, {111})
+    assert validated_and_forecast(empty, early_examples) == ({111}, {111})
 
     # At the same size and the same time, by which Python judges its cached bytecode.
     edited = user_folder("plugins") / list(files)[-1]
     before = edited.stat()
     edited.write_text(edited.read_text().replace("111", "222"))
     os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert validated_and_forecast(empty, examples) == ({222}, {222})
+    assert validated_and_forecast(empty, early_examples) == ({222}, {222})
 
 
-def test_two_plugins_whose_helpers_share_a_name_each_forecast_with_their_own(empty, examples):
+def test_two_plugins_whose_helpers_share_a_name_each_forecast_with_their_own(empty, early_examples):
     for name, constant in (("first", 111), ("second", 222)):
         model = constant_model("from helper import YIELD", name)
         write_plugin({f"{name}/{name}.py": model, f"{name}/helper.py": f"YIELD = {constant}"})
-        assert validated_and_forecast(empty, examples, name) == ({constant}, {constant})
+        assert validated_and_forecast(empty, early_examples, name) == ({constant}, {constant})
 
 
 def test_a_loose_plugin_changes_with_the_helpers_that_it_reaches_and_no_others():

@@ -5,6 +5,14 @@ from cropyield_plugins.auto.gaussian_process import Observations
 from cropyield_plugins.auto.size_tuning import Priors, SizeSearch
 from scipy.optimize import approx_fprime
 
+from cropyield_desktop.plugin_host.fitting import Recipe
+from cropyield_desktop.plugin_host.registry import find_model
+from cropyield_desktop.runtime.jobs import UNWATCHED
+from cropyield_desktop.samples.samples import Examples
+from cropyield_desktop.training import validation
+from cropyield_desktop.training.scores import ranking
+from tests.helpers import forecast
+
 
 def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
     random = np.random.default_rng(0)
@@ -27,3 +35,21 @@ def test_the_weights_leave_the_prior_only_as_the_folds_cover_more_months():
     assert weights(0) == pytest.approx([0.5, 0.5])
     assert 0.55 < weights(6)[0] < 0.7
     assert weights(100_000) == pytest.approx([0.8, 0.2], abs=0.001)
+
+
+def test_auto_beats_the_average_and_its_ranges_are_in_order(demo):
+    outlook = forecast(demo)
+    errors = ranking([outlook.models["bok choy"].trained]).set_index("model")["rmse"]
+    assert errors["auto"] < 0.7 * errors["average"]
+    assert outlook.cycles.eval("yield_low_kg_ha < yield_kg_ha < yield_high_kg_ha").all()
+
+
+@pytest.mark.parametrize("count", [1, 10, 30])
+def test_auto_copes_with_few_cycles_zero_yields_and_new_plots(examples, count):
+    samples = examples.samples
+    yields = examples.yield_kg_ha
+    few = np.where(np.arange(count) % 5 == 4, 0, yields[:count])
+    recipe = Recipe(find_model("auto", "cycles"))
+    trained = validation.train(recipe, Examples(samples.take(np.arange(count)), few), "cpu", UNWATCHED)
+    predicted = trained.fitted.predict(samples)
+    assert 0.4 * few.mean() < predicted.mean() < 1.6 * few.mean()

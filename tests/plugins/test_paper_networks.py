@@ -47,11 +47,11 @@ def test_the_fast_step_gives_the_plain_loss_and_gradients(network, seeds, shape)
         check_against_plain(nets, gradient_step(stack), batch, tolerance=1e-4)
 
 
-def test_a_seed_gives_the_same_result_alone_or_side_by_side(rows):
+def test_a_seed_gives_the_same_result_alone_or_side_by_side(examples):
     def predictions(*seeds):
         models = [CnnLstmAm({"epochs": 2}) for _seed in seeds]
-        CnnLstmAm.fit_many([(model, *rows, Training(seed)) for model, seed in zip(models, seeds, strict=True)])
-        return [model.predict(rows.samples) for model in models]
+        CnnLstmAm.fit_many([(model, *examples, Training(seed)) for model, seed in zip(models, seeds, strict=True)])
+        return [model.predict(examples.samples) for model in models]
 
     (alone,) = predictions(7)
     other, beside = predictions(3, 7)
@@ -60,26 +60,29 @@ def test_a_seed_gives_the_same_result_alone_or_side_by_side(rows):
     assert not np.allclose(alone, other, rtol=1e-3)
 
 
-def test_a_pooled_steps_attention_is_shared_over_its_four_inputs_as_1_2_2_1(rows, monkeypatch):
+def test_a_pooled_steps_attention_is_shared_over_its_four_inputs_as_1_2_2_1(examples, monkeypatch):
     model = CnnLstmAm({"epochs": 1})
-    model.fit(rows.samples, rows.yield_kg_ha, Training())
+    model.fit(examples.samples, examples.yield_kg_ha, Training())
     all_on_the_second_step = torch.eye(11)[1]
     monkeypatch.setattr(model.net, "attention", lambda inputs: all_on_the_second_step.expand(len(inputs), -1))
     # That step sees the first variable's last two phases, and the second variable's first two.
     expected = np.zeros((4, 6))
     expected[2:, 0] = [1 / 6, 2 / 6]
     expected[:2, 1] = [2 / 6, 1 / 6]
-    np.testing.assert_allclose(model.attention(rows.samples)[0], expected)
+    np.testing.assert_allclose(model.attention(examples.samples)[0], expected)
 
 
 @pytest.mark.gpu
 @pytest.mark.skipif(bool(gpu_problem()), reason="no usable GPU")
 @pytest.mark.parametrize("network", NETWORKS)
-def test_seeds_train_side_by_side_on_a_gpu(rows, network):
-    tasks = [FitTask(Recipe(find_model(network.name, "cycles"), {"epochs": 60}, seed), rows, rows) for seed in range(3)]
+def test_seeds_train_side_by_side_on_a_gpu(examples, network):
+    tasks = [
+        FitTask(Recipe(find_model(network.name, "cycles"), {"epochs": 60}, seed), examples, examples)
+        for seed in range(3)
+    ]
     first = fit_all(tasks, "cuda", UNWATCHED)
     again = fit_all(tasks, "cuda", UNWATCHED)
     for fitted, repeated in zip(first, again, strict=True):
         assert fitted.device == "cuda"
-        assert np.corrcoef(fitted.predicted_kg_ha, rows.yield_kg_ha)[0, 1] > 0.7
+        assert np.corrcoef(fitted.predicted_kg_ha, examples.yield_kg_ha)[0, 1] > 0.7
         np.testing.assert_allclose(fitted.predicted_kg_ha, repeated.predicted_kg_ha, rtol=1e-3)

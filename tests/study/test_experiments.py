@@ -66,4 +66,4 @@ def test_a_shared_fit_runs_once_and_cross_validation_only_looks_forward(demo, mo
     design = StudyDesign(parts=["phases_vs_season", "attention"], seeds=1, epochs=1, cross_validate=True)
     run_study(known_on(demo.records(), TODAY), design, UNWATCHED)
     assert len(asked) == 2 * 3
-    assert all(task.rows.samples.keys["end"].max() < task.held_out.samples.keys["end"].min() for task in asked)
+    assert all(task.training.samples.keys["end"].max() < task.held_out.samples.keys["end"].min() for task in asked)

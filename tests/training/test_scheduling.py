@@ -10,7 +10,7 @@ def recipe(name, **chosen):
     return Recipe(find_model(name, "cycles"), chosen)
 
 
-def test_a_gpu_that_fails_falls_back_to_the_cpu_with_a_note(rows, monkeypatch):
+def test_a_gpu_that_fails_falls_back_to_the_cpu_with_a_note(examples, monkeypatch):
     def out_of_memory(tasks, device, job):
         if device == "cuda":
             raise fitting.ModelFailed("CUDA out of memory")
@@ -20,6 +20,6 @@ def test_a_gpu_that_fails_falls_back_to_the_cpu_with_a_note(rows, monkeypatch):
     notes = []
     monkeypatch.setattr(scheduling, "gpu_problem", lambda: None)
     monkeypatch.setattr(scheduling, "fit_here", out_of_memory)
-    (fitted,) = fit_all([FitTask(recipe("cnn", epochs=1), rows)], "auto", Job(on_note=notes.append))
+    (fitted,) = fit_all([FitTask(recipe("cnn", epochs=1), examples)], "auto", Job(on_note=notes.append))
     assert fitted.device == "cpu"
     assert "out of memory" in notes[0]

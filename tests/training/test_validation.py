@@ -12,27 +12,27 @@ def recipe(name, **chosen):
     return Recipe(find_model(name, "cycles"), chosen)
 
 
-def test_a_changed_yield_seed_or_setting_is_a_different_recipe(rows):
-    samples = rows.samples
-    yields = rows.yield_kg_ha
+def test_a_changed_yield_seed_or_setting_is_a_different_recipe(examples):
+    samples = examples.samples
+    yields = examples.yield_kg_ha
     plain = recipe("xgboost")
     variants = [
-        (plain, rows),
+        (plain, examples),
         (plain, Examples(samples, yields + 1)),
-        (Recipe(plain.model, {}, 1), rows),
-        (recipe("xgboost", gamma=1), rows),
+        (Recipe(plain.model, {}, 1), examples),
+        (recipe("xgboost", gamma=1), examples),
     ]
     assert len({validation.recipe_hash(*variant) for variant in variants}) == 4
 
 
-def test_validation_rows_always_end_after_the_training_rows(rows):
-    ends = rows.samples.keys["end"]
-    folds = rows.samples.forward_folds()
+def test_validation_rows_always_end_after_the_training_rows(examples):
+    ends = examples.samples.keys["end"]
+    folds = examples.samples.forward_folds()
     assert len(folds) == 3
     assert all(ends[earlier].max() < ends[later].min() for earlier, later in folds)
 
 
-def test_the_validation_has_its_declared_columns_and_is_indexed_by_position(rows):
-    table = validation.train(recipe("average"), rows, "cpu", UNWATCHED).validation
+def test_the_validation_has_its_declared_columns_and_is_indexed_by_position(examples):
+    table = validation.train(recipe("average"), examples, "cpu", UNWATCHED).validation
     assert_columns(table, validation.VALIDATION_COLUMNS)
-    np.testing.assert_array_equal(table["observed"], rows.yield_kg_ha[table.index])
+    np.testing.assert_array_equal(table["observed"], examples.yield_kg_ha[table.index])

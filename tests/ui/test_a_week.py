@@ -29,7 +29,7 @@ def test_a_new_users_week(window, demo, tmp_path, choose_file):
     assert (snapshot.known.records.operations["operation"] == "weeding").sum() == 2
     assert snapshot.known.cycles.at[growing.index[0], "yield_kg_ha"] == pytest.approx(7000 / growing["area_ha"].iloc[0])
     # Nobody asked for it, but the model has learnt from the new harvest.
-    assert snapshot.models["bok choy"].trained.row_count == len(snapshot.known.finished("bok choy"))
+    assert snapshot.models["bok choy"].trained.example_count == len(snapshot.known.finished("bok choy"))
 
     before, page = contents(window.session.workspace), records_tab(window, "operations")
     page.search.setText("harvest 2025-10-15")
