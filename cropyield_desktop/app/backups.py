@@ -45,7 +45,7 @@ def restore(backup: Path, path: Path) -> str:
 
 def check(path: Path, job: Job) -> str:
     """Look for damage in the file, and refuse with what was found."""
-    backups.check(Workspace(path), job)
+    backups.check(path, job)
     return _("No damage was found.")
 
 

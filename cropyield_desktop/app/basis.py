@@ -8,6 +8,7 @@ import pandas as pd
 from cropyield_desktop.app.model_choice import model_version, workspace_model
 from cropyield_desktop.plugin import Kind
 from cropyield_desktop.records.frames import Records
+from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.store.model_settings import CropSettings, load_model_settings
 from cropyield_desktop.store.revisions import records_revision
 from cropyield_desktop.store.workspace import Workspace
@@ -79,3 +80,12 @@ def workspace_state(workspace: Workspace, wait_s: float | None = None) -> Worksp
         model=ModelState(model, model_version(model, "cycles"), revisions.get("model_settings")),
         revisions=tuple(sorted(revisions.items())),
     )
+
+
+def changed_since_note(workspace: Workspace, revision: str | None) -> str:
+    """A sentence on whether the records have changed since a kept result was made. Empty if they have not."""
+    if revision is None:
+        return _("An earlier version ran this, and the records may have changed since.")
+    if revision != workspace.records_revision():
+        return _("The records have changed since this was run.")
+    return ""

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -10,7 +11,7 @@ from cropyield_desktop.runtime.messages import Refusal, _
 # The years that the import accepts.
 FIRST_YEAR = 1900
 LAST_YEAR = 2200
-Day: TypeAlias = str | date | pd.Timestamp
+Day: TypeAlias = str | date | pd.Timestamp | np.datetime64
 """A date as a script may give it. Text is written as 2025-04-30."""
 _now = pd.Timestamp.today
 
@@ -24,8 +25,9 @@ def as_date(day: Day | None) -> pd.Timestamp:
     """That day at midnight, or today for None. Text that could be read in two ways, such as 01/02/2025, is refused."""
     if day is None:
         return today()
+    given = pd.Timestamp(day) if isinstance(day, np.datetime64) else day
     try:
-        parsed = date.fromisoformat(day) if isinstance(day, str) else date(day.year, day.month, day.day)
+        parsed = date.fromisoformat(given) if isinstance(given, str) else date(given.year, given.month, given.day)
     except (ValueError, TypeError, AttributeError):
         raise Refusal(_("{text} is not a date. Write it as 2025-03-31.", text=day)) from None
     if not FIRST_YEAR <= parsed.year <= LAST_YEAR:

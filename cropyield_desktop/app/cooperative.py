@@ -1,7 +1,8 @@
 """The Python API: a method for each command, with its options as keywords. The command line is made of these."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +24,7 @@ from cropyield_desktop.app.weather import weather_problems
 from cropyield_desktop.app.workspaces import open_for_commands
 from cropyield_desktop.forecasting.supply import WEEKS
 from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.workspace import Workspace
 
 AnyPath: TypeAlias = str | PathLike[str]
@@ -59,9 +61,9 @@ class Cooperative:
     def model(self, name: str) -> None:
         use_model(self._workspace, name)
 
-    def import_(self, *sources: AnyPath, **answers: Any) -> pd.DataFrame:
-        """Import files or folders in one transaction. Returns the counts of new, changed and unchanged rows."""
-        counts = import_for_script(self._workspace, [Path(source) for source in sources], self._job, **answers)
+    def import_(self, *sources: AnyPath | Iterable[AnyPath], **answers: Any) -> pd.DataFrame:
+        """Import files or folders, or lists of them, at once. Returns the counts of new, changed and unchanged rows."""
+        counts = import_for_script(self._workspace, _paths_in(sources), self._job, **answers)
         return Basis(self._workspace.records_revision(), today()).stamp(counts)
 
     def export(self, folder: AnyPath, *, format: str = "csv") -> None:
@@ -108,7 +110,7 @@ class Cooperative:
         forecast = self._current_forecast(as_of, ModelRequest(model, seed, device))
         if issue:
             self._job.on_note(outlook.issue(self._workspace, forecast))
-        return forecast.basis.stamp(outlook.forecast_table(forecast))
+        return forecast.stamp(outlook.forecast_table(forecast))
 
     def supply(
         self,
@@ -125,7 +127,7 @@ class Cooperative:
         forecast = self._current_forecast(as_of, ModelRequest(model, seed, device))
         if issue:
             self._job.on_note(outlook.issue(self._workspace, forecast, weeks))
-        return forecast.basis.stamp(outlook.supply_table(forecast, weeks, self._job))
+        return forecast.stamp(outlook.supply_table(forecast, weeks, self._job))
 
     def backtest(
         self,
@@ -211,7 +213,7 @@ class Regional:
         check_numbers(year=year)
         request = ModelRequest(model, seed, device)
         result = forecast_year(self._read(filters, year), year, through_month, request, self._job)
-        return result.basis.stamp(result.table)
+        return replace(result.basis, model=result.model).stamp(result.table)
 
     def residuals(
         self,
@@ -260,3 +262,16 @@ class Regional:
         for note in left_out_notes(data):
             self._job.on_note(note)
         return data
+
+
+def _paths_in(sources: Iterable[AnyPath | Iterable[AnyPath]]) -> list[Path]:
+    """The paths that were given singly or in lists."""
+    paths = []
+    for source in sources:
+        if isinstance(source, str | PathLike):
+            paths.append(Path(source))
+        elif isinstance(source, list | tuple | set | Iterator):
+            paths += _paths_in(source)
+        else:
+            raise Refusal(_("Give the paths of files or folders. Save a table as a CSV file first."))
+    return paths

@@ -17,10 +17,10 @@ from cropyield_desktop.app.model_choice import (
 from cropyield_desktop.forecasting.crop_model import CropHistory, CropModel, crop_models
 from cropyield_desktop.forecasting.outlook import Outlook, make_outlook
 from cropyield_desktop.plugin_host.fitting import ModelFailed, Recipe
-from cropyield_desktop.plugin_host.registry import DEFAULT_MODEL
+from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, DEFAULT_MODEL
 from cropyield_desktop.records.known import Known, known_on
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.stored import stored_model
@@ -47,6 +47,36 @@ class Forecast:
     def provisional(self) -> bool:
         """Whether training would change the figures. Such a forecast may be shown as out of date, but not issued."""
         return bool(self.known.open_cycles["crop"].isin(self.to_train).any())
+
+    @property
+    def model_of_crop(self) -> dict[str, str]:
+        """The model behind each open crop's figures: `average` for one with few harvests. Typed figures have none."""
+        open_crops = set(self.known.open_cycles["crop"])
+        return {
+            crop: model.trained.fitted.recipe.model.name
+            for crop, model in self.models.items()
+            if model.trained and crop in open_crops
+        }
+
+    @property
+    def model(self) -> str:
+        """The one name for the whole forecast: the chosen model's, unless the average stood in for it everywhere."""
+        assert self.basis.model
+        return BASELINE_MODEL if set(self.model_of_crop.values()) == {BASELINE_MODEL} else self.basis.model
+
+    def made_by(self) -> str:
+        """Sentences that name the model, and the crops for which the average stood in."""
+        sentence = _("Model: {model}.", model=self.model)
+        averaged = [crop for crop, name in self.model_of_crop.items() if name != self.basis.model]
+        if not averaged:
+            return sentence
+        return f"{sentence} " + _("With too few harvests, the average serves for {crops}.", crops=listed(averaged))
+
+    def stamp(self, table: pd.DataFrame) -> pd.DataFrame:
+        """`Basis.stamp`, with the models that really made the table, as `model` and `model_of_crop`."""
+        stamped = self.basis.stamp(table)
+        stamped.attrs |= {"model": self.model, "model_of_crop": self.model_of_crop}
+        return stamped
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,19 +119,24 @@ class Forecaster:
             outlook = None if waiting else make_outlook(known, models, job)
             return Forecast(Basis.of(known.records, as_of, choice), known, models, outlook, to_train, model_problem)
 
-        return self._with_working_model(forecast_with)
+        return self._with_working_model(forecast_with, job)
 
-    def catch_up(self, forecast: Forecast, job: Job) -> None:
+    def train_missing(self, forecast: Forecast, job: Job) -> None:
         """Train the models that the forecast lacked, so that the next one has them."""
-        self._with_working_model(lambda choice, _problem: self._train(forecast.known, forecast.to_train, choice, job))
+
+        def train_with(choice: ModelChoice, _model_problem: str) -> None:
+            self._train(forecast.known, forecast.to_train, choice, job)
+
+        self._with_working_model(train_with, job)
 
     def retry_failed_model(self) -> None:
         """Give the workspace's model another chance, as after its plugin was mended."""
         self._failed = None
 
-    def _with_working_model(self, work: Callable[[ModelChoice, str], T]) -> T:
+    def _with_working_model(self, work: Callable[[ModelChoice, str], T], job: Job) -> T:
         """The work's result with the model that was asked for. If the workspace's own fails, `auto` takes over."""
-        choice = choose_model(self.workspace, self._request)
+        # Why `auto` serves is told in the result, and so not as a note at every refresh.
+        choice = choose_model(self.workspace, self._request, job=replace(job, on_note=lambda _note: None))
         if self._request.model:
             return work(choice, "")
         if choice.model.name == DEFAULT_MODEL:

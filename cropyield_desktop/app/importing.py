@@ -7,6 +7,7 @@ import pandas as pd
 
 from cropyield_desktop.app.clock import today
 from cropyield_desktop.app.import_hints import as_keyword, hint_to_overwrite, obstacles_with_hints
+from cropyield_desktop.app.limits import check_choice
 from cropyield_desktop.app.writing import Edits, write
 from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
@@ -166,8 +167,8 @@ def _columns_by_text(columns: Mapping[str | int, str] | None) -> dict[str, str]:
 
 def _check_answers(answers: Answers) -> None:
     for name, choices in ANSWER_CHOICES.items():
-        if getattr(answers, name) not in (None, *choices):
-            raise Refusal(_("{name} must be one of {choices}.", name=name, choices=listed(choices, len(choices))))
+        if getattr(answers, name) is not None:
+            check_choice(name, getattr(answers, name), tuple(choices))
     for name in ("station", "plot", "crop", "month"):
         if not isinstance(getattr(answers, name), str | None):
             raise Refusal(_("{name} must be text.", name=name))

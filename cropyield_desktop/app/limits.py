@@ -45,4 +45,4 @@ def check_numbers(**options: object) -> None:
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     """Refuse a value that is none of the choices."""
     if value not in choices:
-        raise Refusal(_("{name} must be one of {choices}.", name=name, choices=listed(choices)))
+        raise Refusal(_("{name} must be one of {choices}.", name=name, choices=listed(choices, len(choices))))

@@ -48,7 +48,7 @@ def choose_model(
     check_numbers(seed=request.seed)
     name = request.model or (_usable_workspace_model(workspace, job) if kind == "cycles" else DEFAULT_MODEL)
     settings = load_model_settings(workspace, name) if kind == "cycles" else {}
-    return ModelChoice(find_model(name, kind), int(request.seed), request.device, settings)
+    return ModelChoice(find_model(name, kind, job), int(request.seed), request.device, settings)
 
 
 def model_version(name: str, kind: Kind) -> str | None:
@@ -78,7 +78,7 @@ def unavailable_note(name: str) -> str:
 
 def _usable_workspace_model(workspace: Workspace, job: Job) -> str:
     name = workspace_model(workspace)
-    if name in built_in_models() or name in available_models("cycles", examine_new=True):
+    if name in built_in_models() or name in available_models("cycles", examine_new=True, job=job):
         return name
     job.on_note(unavailable_note(name))
     return DEFAULT_MODEL

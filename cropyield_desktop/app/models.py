@@ -24,7 +24,7 @@ from cropyield_desktop.training import tuning
 from cropyield_desktop.training.ranges import share_held
 from cropyield_desktop.training.scores import RANKING_COLUMNS, ranking
 from cropyield_desktop.training.stored import stored_model
-from cropyield_desktop.training.validation import MIN_EXAMPLES, few_harvests_note
+from cropyield_desktop.training.validation import MIN_EXAMPLES, few_harvests_note, recipe_hash
 
 COMPARISON_COLUMNS: Columns = {
     **RANKING_COLUMNS,
@@ -93,11 +93,14 @@ def compare_models(workspace: Workspace, forecast: Forecast, crop: str, job: Job
     """The scores of each model that was trained on exactly the history that this forecast has of the crop."""
     examples = forecast.models[crop].history.examples
     assert examples
+    in_use = forecast.models[crop].trained
     stored = {}
     for name in model_names("cycles"):
         job.check()
-        recipe = choose_model(workspace, ModelRequest(name)).recipe(crop)
-        if trained := stored_model(workspace, recipe, examples):
+        recipe = choose_model(workspace, ModelRequest(name), job=job).recipe(crop)
+        # A read-only workspace stores nothing, so there the forecast's own model is the only one.
+        is_in_use = in_use is not None and in_use.recipe_hash == recipe_hash(recipe, examples)
+        if trained := (in_use if is_in_use else stored_model(workspace, recipe, examples)):
             stored[name] = trained
     table = ranking(list(stored.values()))
     held = {name: share_held(trained.validation) for name, trained in stored.items()}
@@ -107,6 +110,19 @@ def compare_models(workspace: Workspace, forecast: Forecast, crop: str, job: Job
             name: TrainingResult(each.example_count, each.fitted.losses, each.validation)
             for name, each in stored.items()
         },
+    )
+
+
+def too_few_harvests_note(forecast: Forecast, crop: str) -> str:
+    """A sentence that says that the crop gets its average, whichever model is chosen. Empty if it has enough."""
+    model = forecast.models.get(crop)
+    examples = model.history.examples if model else None
+    if examples is None or len(examples.samples) >= MIN_EXAMPLES:
+        return ""
+    return _(
+        "Until {crop} has {needed} harvests, its forecast is their average, whichever model is chosen.",
+        crop=crop,
+        needed=MIN_EXAMPLES,
     )
 
 
@@ -131,9 +147,9 @@ def set_settings(workspace: Workspace, model: str, crop: str, values: dict[str, 
 def tune(
     workspace: Workspace, request: ModelRequest, crop: str | None, as_of: pd.Timestamp, budget_s: float, job: Job
 ) -> pd.DataFrame:
-    """Search the model's settings for a crop, by default the one with most harvests. Returns the trials, best first.
+    """Search the model's settings for a crop, by default the one with most harvests.
 
-    Each new best is saved at once, so cancelling loses nothing.
+    Returns the table of `tuning.tune`, best first. Each new best is saved at once, so cancelling loses nothing.
     """
     check_numbers(budget=budget_s)
     known = known_on(workspace.records(), as_of)

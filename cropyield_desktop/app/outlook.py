@@ -11,7 +11,7 @@ from cropyield_desktop.forecasting.alerts import left_out_of_supply
 from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook
 from cropyield_desktop.forecasting.supply import WEEKS, weekly_supply
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.issued_outlooks import OutOfDate, save_outlook
 from cropyield_desktop.store.workspace import Workspace
 
@@ -33,14 +33,19 @@ def supply_table(forecast: Forecast, weeks: int, job: Job) -> pd.DataFrame:
 def issue(workspace: Workspace, forecast: Forecast, weeks: int = WEEKS) -> str:
     """Keep the forecast and its supply under the name of its model. Returns a sentence that says so.
 
-    Raises `OutOfDate` if it is provisional, or if the records or the model have changed since it was made.
+    Raises `OutOfDate` if it is provisional, or if the records or its model's code or settings have changed since.
     """
     _refuse_unless_current(workspace, forecast)
-    outlook, basis = _outlook_of(forecast), forecast.basis
-    assert basis.model
+    outlook = _outlook_of(forecast)
+    model_of_crop = forecast.model_of_crop
+
+    def with_model(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(made_by=[model_of_crop.get(crop, "") for crop in rows["crop"]])
+
     # Next week's changes are measured against these, so the usual weeks are kept however few were asked for.
-    supply = weekly_supply(outlook, max(weeks, WEEKS))
-    save_outlook(workspace, basis.as_of, basis.model, basis.revision, outlook.cycles[list(FORECAST_COLUMNS)], supply)
+    supply = with_model(weekly_supply(outlook, max(weeks, WEEKS)))
+    cycles = with_model(outlook.cycles[list(FORECAST_COLUMNS)])
+    save_outlook(workspace, forecast.basis.as_of, forecast.model, forecast.basis.revision, cycles, supply)
     return issued_sentence(forecast)
 
 
@@ -49,13 +54,16 @@ def issued_once_printed(workspace: Workspace, forecast: Forecast) -> Iterator[No
     """For putting a forecast on paper: only a current one gets in, and it is issued if the block succeeds."""
     _refuse_unless_current(workspace, forecast)
     yield
-    issue(workspace, forecast)
+    try:
+        issue(workspace, forecast)
+    except Refusal as refusal:
+        what_happened = _("The outlook was saved or printed, but it could not be kept as issued.")
+        raise Refusal(f"{what_happened}\n{refusal}") from refusal
 
 
 def issued_sentence(forecast: Forecast) -> str:
     """The words that tell a user what was issued."""
-    basis = forecast.basis
-    return _("The outlook of {date} was issued. Its model is {model}.", date=basis.as_of.date(), model=basis.model)
+    return _("The outlook of {date} was issued.", date=forecast.basis.as_of.date()) + f" {forecast.made_by()}"
 
 
 def _refuse_unless_current(workspace: Workspace, forecast: Forecast) -> None:

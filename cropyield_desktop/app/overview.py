@@ -49,7 +49,7 @@ class Overview:
     """`NEXT_HARVEST_COLUMNS`."""
     alerts: list[str]
     model_of_crop: dict[str, str]
-    """The model that really made each crop's figures: `average` for one with few harvests. Typed figures have none."""
+    """As in `Forecast`."""
 
     def supply_of(self, crop: str) -> pd.DataFrame:
         """The crop's rows of the supply, without the crop's name, and without `change_kg` if that is all blank."""
@@ -61,16 +61,15 @@ class Overview:
         return _("Model: {model}.", model=self.model_of_crop[crop]) if crop in self.model_of_crop else ""
 
 
-def make_overview(outlook: Outlook, issued_supply: pd.DataFrame) -> Overview:
+def make_overview(outlook: Outlook, model_of_crop: dict[str, str], issued_supply: pd.DataFrame) -> Overview:
     """The overview of that outlook. `issued_supply` has the rows of the outlooks that were issued before."""
     supply = _with_changes(weekly_supply(outlook), issued_supply)
-    trained = {crop: model.trained for crop, model in outlook.models.items() if model.trained}
     return Overview(
         supply=supply,
         weeks=_cut_and_contracted(outlook.known, supply["crop"].unique()),
         harvests=_next_harvests(outlook),
         alerts=list_alerts(outlook, supply),
-        model_of_crop={crop: each.fitted.recipe.model.name for crop, each in trained.items()},
+        model_of_crop=model_of_crop,
     )
 
 

@@ -7,6 +7,7 @@ from cropyield_desktop.plugin_host import installing
 from cropyield_desktop.plugin_host.discovery import added_plugins
 from cropyield_desktop.plugin_host.installing import set_disabled, trust_warning
 from cropyield_desktop.plugin_host.registry import plugin_table
+from cropyield_desktop.plugin_host.sources import installed_code
 from cropyield_desktop.runtime import gpu_support
 from cropyield_desktop.runtime.devices import device_summary
 from cropyield_desktop.runtime.gpu_support import wanted_wheel
@@ -21,6 +22,7 @@ __all__ = [
     "device_summary",
     "install_plugin",
     "new_plugin",
+    "plugin_fingerprints",
     "plugin_table",
     "plugin_troubles",
     "remove_gpu_support",
@@ -55,6 +57,11 @@ def remove_plugin(name: str) -> str:
 def added_plugin_names() -> list[str]:
     """The plugins that are not built in, whatever their state."""
     return [plugin.name for plugin in added_plugins()]
+
+
+def plugin_fingerprints() -> list[str]:
+    """Tokens that differ once any plugin is added, edited or removed."""
+    return [code.fingerprint for code in installed_code()]
 
 
 def toggle_plugin(name: str, job: Job) -> str:

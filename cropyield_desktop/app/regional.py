@@ -31,9 +31,9 @@ class RegionalData:
     left_out: pd.DataFrame
     """This and the series are the two tables of `yearly_series`."""
 
-    def choose_model(self, request: ModelRequest) -> tuple[ModelChoice, Basis]:
+    def choose_model(self, request: ModelRequest, job: Job) -> tuple[ModelChoice, Basis]:
         """The model to use on these records, and the basis of whatever it makes of them."""
-        choice = choose_model(self.regions.workspace, request, "regions")
+        choice = choose_model(self.regions.workspace, request, "regions", job)
         return choice, replace(self.basis, model=choice.model.name, model_version=choice.model.version, kind="regions")
 
 
@@ -67,12 +67,19 @@ def save_filters(workspace: Workspace, min_farms: int, min_years: int, *, own_cy
 
 
 def read_regions(
-    workspace: Workspace, as_of: pd.Timestamp, before_year: int | None = None, **filters: Any
+    workspace: Workspace,
+    as_of: pd.Timestamp,
+    before_year: int | None = None,
+    *,
+    min_farms: int | None = None,
+    min_years: int | None = None,
+    own_cycles: bool | None = None,
 ) -> RegionalData:
     """The series from the yields before that year, by default all up to the as-of date's.
 
-    Any of `min_farms`, `min_years` and `own_cycles` that is not None overrides the workspace's filter.
+    A filter that is given overrides the workspace's.
     """
+    filters: dict[str, Any] = {"min_farms": min_farms, "min_years": min_years, "own_cycles": own_cycles}
     chosen = replace(saved_filters(workspace), **{name: value for name, value in filters.items() if value is not None})
     check_numbers(min_farms=chosen.min_farms, min_years=chosen.min_years)
     records = workspace.records()
@@ -93,7 +100,7 @@ def left_out_notes(data: RegionalData) -> list[str]:
 def forecast_year(data: RegionalData, year: int, through_month: int, request: ModelRequest, job: Job) -> YearForecast:
     """The year's forecast from earlier years, and from its own weather through that month."""
     check_numbers(year=year, through_month=through_month)
-    choice, basis = data.choose_model(request)
+    choice, basis = data.choose_model(request, job)
     result = regional_forecast(data.regions, year, through_month, choice, job)
     fitted = result.trained.fitted
     return YearForecast(
@@ -111,5 +118,5 @@ def residuals_since(
 ) -> pd.DataFrame:
     """`residuals_by_crop` of each year from that one, predicted by a model that was fitted on the years before it."""
     check_numbers(from_year=from_year, through_month=through_month)
-    choice, basis = data.choose_model(request)
+    choice, basis = data.choose_model(request, job)
     return basis.stamp(residuals_by_crop(walk_forward(data.regions, from_year, through_month, choice, job)))

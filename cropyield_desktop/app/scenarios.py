@@ -1,12 +1,13 @@
 """Climate scenarios: running one, and those that are kept in the workspace."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.app.basis import changed_since_note
 from cropyield_desktop.app.clock import today
 from cropyield_desktop.app.limits import check_numbers
 from cropyield_desktop.app.model_choice import ModelRequest
@@ -52,16 +53,17 @@ def run_scenario(
 ) -> pd.DataFrame:
     """Each series' yields under the change and without it, year by year. With `save_as`, the table is also kept."""
     scenario = _scenario_of(wanted)
-    choice, basis = data.choose_model(request)
+    choice, basis = data.choose_model(request, job)
     table = scenarios.run_scenario(data.regions, scenario, choice, job)
+    made_by = table.attrs["model"]
     if save_as:
         saved = {
-            "about": _in_words(scenario, choice.model.name),
+            "about": _in_words(scenario, made_by),
             "revision": basis.revision,
             "table": table.to_dict("list"),
         }
         data.regions.workspace.save_document("scenarios", save_as, saved)
-    return basis.stamp(table)
+    return replace(basis, model=made_by).stamp(table)
 
 
 def saved_scenarios(workspace: Workspace) -> dict[str, SavedScenario]:
@@ -74,9 +76,7 @@ def saved_scenarios(workspace: Workspace) -> dict[str, SavedScenario]:
 
 def scenario_summary(workspace: Workspace, saved: SavedScenario) -> str:
     """What was changed and which model answered, and whether the records have changed since."""
-    if saved.revision == workspace.records_revision():
-        return saved.about
-    return f"{saved.about} " + _("The records have changed since this was run.")
+    return f"{saved.about} {changed_since_note(workspace, saved.revision)}".strip()
 
 
 def scenarios_revision(workspace: Workspace) -> str | None:
@@ -99,9 +99,11 @@ def _scenario_of(wanted: ScenarioRequest) -> Scenario:
     typed_climate = wanted.warming_c is not None or wanted.rain_change_pct is not None
     changed_farming = wanted.irrigation_change_points or wanted.area_change_pct
     if typed_climate and wanted.projection:
-        raise Refusal(_("Give either a projection, or the warming and the change of rain, but not both."))
+        raise Refusal(
+            _("Give either a file of projected weather, or the warming and the change of rain, but not both.")
+        )
     if not (typed_climate or wanted.projection or changed_farming):
-        raise Refusal(_("Give a projection, or the warming and the change of rain."))
+        raise Refusal(_("Give a file of projected weather, or the warming and the change of rain."))
     return Scenario(
         to_year=wanted.to_year,
         warming_c=_by_month(wanted.warming_c),

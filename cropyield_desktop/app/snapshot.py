@@ -42,7 +42,7 @@ class Snapshot:
 
     @property
     def retrain_after_s(self) -> float | None:
-        """How long to wait for more edits before `Forecaster.catch_up`, or None if nothing needs training."""
+        """How long to wait for more edits before `Forecaster.train_missing`, or None if nothing needs training."""
         if not self.forecast.to_train:
             return None
         return _RETRAIN_AFTER_S if self.overview else 0.0
@@ -57,7 +57,7 @@ def take_snapshot(forecaster: Forecaster, as_of: pd.Timestamp, job: Job, *, trai
     cycles, overview = None, None
     if forecast.outlook:
         cycles = forecast_table(forecast)
-        overview = make_overview(forecast.outlook, issued.supply)
+        overview = make_overview(forecast.outlook, forecast.model_of_crop, issued.supply)
     return Snapshot(state, forecast, cycles, overview, make_timeline(forecast), issued)
 
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from cropyield_desktop.app.basis import changed_since_note
 from cropyield_desktop.app.limits import DEVICES, STUDY_PARTS, check_choice, check_numbers
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.reports.table_files import write_tables
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.study import experiments
 from cropyield_desktop.study.experiments import StudyDesign
@@ -30,9 +30,8 @@ def run_study(workspace: Workspace, design: StudyDesign, as_of: pd.Timestamp, jo
 
 def study_summary(workspace: Workspace, study: Study) -> str:
     """What the study was run on, in words, and whether the records have changed since."""
-    if study.facts.get("revision") == workspace.records_revision():
-        return study.summary()
-    return _("The records have changed since this was run.") + f" {study.summary()}"
+    changed = changed_since_note(workspace, study.facts.get("revision"))
+    return f"{changed} {study.summary()}".strip()
 
 
 def export_study(study: Study, folder: Path) -> None:

@@ -16,13 +16,14 @@ from cropyield_desktop.plugin_host.registry import BASELINE_MODEL
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.cycles import cycle_facts
 from cropyield_desktop.records.frames import Records
-from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.known import Known, known_on
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.scores import scores
+from cropyield_desktop.training.validation import MIN_EXAMPLES
 
 __all__ = [
     "BASELINE_MODEL",
@@ -44,6 +45,7 @@ WEEK_AHEAD_COLUMNS: Columns = {
 }
 # The baseline is quick to fit, so its replay gets little of the progress bar.
 _SHARE_OF_MODELS_REPLAY = 0.8
+# A whole year, so that every season counts in the recent accuracy.
 _RECENT = pd.Timedelta(days=365)
 
 
@@ -71,7 +73,9 @@ def replay(
     choice = choose_model(workspace, request, job=job)
     last = last or _last_recorded(records)
     record = backtest(workspace, records, first, last, every_days, choice, job)
-    return Replay(Basis.of(records, last, choice), record, _tuning_caveats(choice, record, first))
+    return Replay(
+        Basis.of(records, last, choice), record, _tuning_caveats(choice, record, known_on(records, last), first)
+    )
 
 
 def replay_beside_baseline(
@@ -111,19 +115,20 @@ def _last_recorded(records: Records) -> pd.Timestamp:
     return min(days.max(), today()) if len(days) else today()
 
 
-def _tuning_caveats(choice: ModelChoice, record: TrackRecord, first: pd.Timestamp) -> list[str]:
+def _tuning_caveats(choice: ModelChoice, record: TrackRecord, at_end: Known, first: pd.Timestamp) -> list[str]:
     defaults = Recipe(choice.model).settings
-    replayed_crops = set(record.forecasts["crop"])
+    # No settings touch a crop that only ever got its average.
+    modelled_crops = {crop for crop in record.forecasts["crop"].unique() if len(at_end.finished(crop)) >= MIN_EXAMPLES}
     return [
         _(
-            "The settings of {model} for {crop} were tuned on records up to {date}, so before that day "
-            "this replay may look better than real forecasts would have been.",
+            "The settings of {model} for {crop} were tuned or typed with records up to {date} in view, "
+            "so before that day this replay may look better than real forecasts would have been.",
             model=choice.model.name,
             crop=crop,
             date=settings.seen_until.date(),
         )
         for crop, settings in sorted(choice.settings.items())
-        if crop in replayed_crops and settings.seen_until > first and choice.recipe(crop).settings != defaults
+        if crop in modelled_crops and settings.seen_until > first and choice.recipe(crop).settings != defaults
     ]
 
 

@@ -23,6 +23,7 @@ __all__ = [
     "pasted_file",
     "suggested_path",
     "todays_demo",
+    "upgrade_note",
     "usual_folder",
 ]
 
@@ -30,6 +31,8 @@ __all__ = [
 def open_for_commands(path: Path, job: Job, *, create: bool = False) -> Workspace:
     """The workspace, backed up first if that is due: a command or script may be all that ever opens it."""
     workspace = Workspace(path, create=create)
+    if note := upgrade_note(workspace):
+        job.on_note(note)
     if workspace.simulated:
         job.on_note(_("This workspace is simulated."))
     back_up_if_due(workspace, job)
@@ -41,6 +44,16 @@ def open_in_window(path: Path) -> Workspace:
     workspace = Workspace(path)
     save_preference("workspace", str(workspace.path))
     return workspace
+
+
+def upgrade_note(workspace: Workspace) -> str:
+    """The words that say that opening it has upgraded it. Empty if it has not."""
+    if workspace.kept_before_upgrade is None:
+        return ""
+    return _(
+        "This workspace was upgraded, so earlier versions can no longer open it. It is kept as it was in {path}.",
+        path=workspace.kept_before_upgrade,
+    )
 
 
 def close_in_window(workspace: Workspace) -> None:

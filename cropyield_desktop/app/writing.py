@@ -16,8 +16,9 @@ from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.change import Change
 from cropyield_desktop.store.workspace import Workspace
 
-# Two loads can be weighed on one day, and one buyer can order twice for a week.
-_TABLES_WITH_REPEATS = ("operations", "contracts")
+# Two loads can be weighed on one day, and one buyer can order twice for a week. A name can be given up twice,
+# and then its latest alias counts.
+_TABLES_WITH_REPEATS = ("operations", "contracts", "aliases")
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cropyield_desktop.cli.console import note, opened, progress
+from cropyield_desktop.cli.console import cooperative_at, note, progress
 from cropyield_desktop.cli.options import PATH, WORKSPACE
 
 _FILE = click.argument("file", type=PATH)
@@ -15,7 +15,7 @@ _FILE = click.argument("file", type=PATH)
 @_FILE
 def backup(path: Path, file: Path) -> None:
     """Write a checked copy of the workspace."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         cooperative.backup(file)
 
 

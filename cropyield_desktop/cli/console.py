@@ -56,7 +56,7 @@ def progress() -> Iterator[Job]:
         yield Job(on_progress, on_note=on_note)
 
 
-def open_workspace(path: Path) -> "Workspace":
+def workspace_at(path: Path) -> "Workspace":
     """The workspace, for a command that has no method in the Python API."""
     from cropyield_desktop.app.workspaces import open_for_commands
 
@@ -64,10 +64,10 @@ def open_workspace(path: Path) -> "Workspace":
 
 
 @contextmanager
-def opened(path: Path) -> Iterator["Cooperative"]:
+def cooperative_at(path: Path) -> Iterator["Cooperative"]:
     """The Python API of that workspace, with its notes and progress on the console."""
     from cropyield_desktop.app.cooperative import Cooperative
 
-    workspace = open_workspace(path)
+    workspace = workspace_at(path)
     with progress() as job:
         yield Cooperative(workspace, job)

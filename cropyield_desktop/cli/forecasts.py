@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.console import note, open_workspace, opened, progress, show
+from cropyield_desktop.cli.console import cooperative_at, note, progress, show, workspace_at
 from cropyield_desktop.cli.options import (
     AS_OF,
     CYCLES_MODEL,
@@ -28,7 +28,7 @@ _ISSUE = click.option("--issue", is_flag=True, help="Keep this outlook in the wo
 @OUT
 def features(path: Path, out: Path | None, **options: Any) -> None:
     """Print each cycle's weather by phase, as in the paper."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.features(**options)
     show(table, out)
 
@@ -40,7 +40,7 @@ def features(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def train(path: Path, out: Path | None, **options: Any) -> None:
     """Train and store a model, and print its scores beside the baseline's."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.train(**options)
     show(table, out)
 
@@ -53,7 +53,7 @@ def train(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def forecast(path: Path, out: Path | None, **options: Any) -> None:
     """Print the yield and harvest date of every cycle whose yield is not yet known."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.forecast(**options)
     show(table, out)
 
@@ -67,7 +67,7 @@ def forecast(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def supply(path: Path, out: Path | None, **options: Any) -> None:
     """Print saleable kilograms by week, against contracts."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.supply(**options)
     show(table, out)
 
@@ -82,7 +82,7 @@ def supply(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def backtest(path: Path, out: Path | None, **options: Any) -> None:
     """Replay history, retraining as it goes, and print each forecast beside what happened."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.backtest(**options)
     show(table, out)
 
@@ -106,7 +106,7 @@ def report(path: Path, as_of: datetime | None, out: Path, **model: Any) -> None:
         from cropyield_desktop.ui.documents.outlook import outlook_document
     except ImportError as error:
         raise Refusal(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error)) from error
-    workspace = open_workspace(path)
+    workspace = workspace_at(path)
     use_office_units(workspace)
     with progress() as job:
         snapshot = take_snapshot(Forecaster(workspace, ModelRequest(**model)), as_date(as_of), job, train=True)
@@ -123,7 +123,7 @@ def report(path: Path, as_of: datetime | None, out: Path, **model: Any) -> None:
 @click.argument("name", required=False)
 def model(path: Path, name: str | None) -> None:
     """Say which model the workspace's forecasts use, or choose another."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         if name:
             cooperative.model = name
         click.echo(cooperative.model)

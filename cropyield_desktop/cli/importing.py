@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.console import note, open_workspace, progress, show
+from cropyield_desktop.cli.console import note, progress, show, workspace_at
 from cropyield_desktop.cli.import_hints import as_option
 from cropyield_desktop.cli.options import OUT, PATH, WORKSPACE
 from cropyield_desktop.importing.answers import (
@@ -77,7 +77,7 @@ def import_(
         raise click.BadParameter("the file must end in .csv or .xlsx", param_hint="--faulty-out")
     if path.is_file() and path.stat().st_size:
         # For what every command does on opening one, such as a backup that is due.
-        open_workspace(path)
+        workspace_at(path)
 
     try:
         with progress() as job:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.console import note, opened, show
+from cropyield_desktop.cli.console import cooperative_at, note, show
 from cropyield_desktop.cli.options import AS_OF, OUT, PATH, WORKSPACE
 from cropyield_desktop.runtime.messages import _
 
@@ -28,7 +28,7 @@ def demo(path: Path) -> None:
 @click.option("--format", type=click.Choice(["csv", "xlsx"]), default="csv", show_default=True)
 def export(path: Path, folder: Path, **options: Any) -> None:
     """Write every table of records, in the form that import reads back."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         cooperative.export(folder, **options)
 
 
@@ -48,7 +48,7 @@ def templates(folder: Path) -> None:
 @OUT
 def weather(path: Path, out: Path | None, **options: Any) -> None:
     """Print the suspect weather values, which forecasts leave out, and say what to fetch next."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.weather(**options)
     show(table, out)
 
@@ -57,7 +57,7 @@ def weather(path: Path, out: Path | None, **options: Any) -> None:
 @WORKSPACE
 def undo(path: Path) -> None:
     """Take back the last edit or import."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         cooperative.undo()
 
 
@@ -65,7 +65,7 @@ def undo(path: Path) -> None:
 @WORKSPACE
 def redo(path: Path) -> None:
     """Bring back what was last undone."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         cooperative.redo()
 
 

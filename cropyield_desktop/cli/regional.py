@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.console import opened, show
+from cropyield_desktop.cli.console import cooperative_at, show
 from cropyield_desktop.cli.options import OUT, PATH, WORKSPACE, Decorator, model_options, number_option, together
 
 _MODEL = model_options("auto")
@@ -39,7 +39,7 @@ def regional() -> None:
 @OUT
 def series(path: Path, out: Path | None, **options: Any) -> None:
     """Print the yearly series, with farms aggregated."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.regional.series(**options)
     show(table, out)
 
@@ -53,7 +53,7 @@ def series(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def forecast(path: Path, out: Path | None, **options: Any) -> None:
     """Print a year's yield for each series, from earlier years."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.regional.forecast(**options)
     show(table, out)
 
@@ -67,7 +67,7 @@ def forecast(path: Path, out: Path | None, **options: Any) -> None:
 @OUT
 def residuals(path: Path, out: Path | None, **options: Any) -> None:
     """Walk forward from a year, and print the residuals by crop."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.regional.residuals(**options)
     show(table, out)
 
@@ -90,7 +90,7 @@ def scenario(path: Path, out: Path | None, **options: Any) -> None:
 
     Give --warming and --rain-change, or else --weather.
     """
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.regional.scenario(**options)
     show(table, out)
 

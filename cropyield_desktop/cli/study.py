@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from cropyield_desktop.app.limits import STUDY_PARTS
-from cropyield_desktop.cli.console import note, open_workspace, opened, progress, show
+from cropyield_desktop.cli.console import cooperative_at, note, progress, show, workspace_at
 from cropyield_desktop.cli.options import AS_OF, CYCLES_MODEL, DEVICE, OUT, PATH, WORKSPACE, number_option
 from cropyield_desktop.runtime.messages import _
 
@@ -30,7 +30,7 @@ def study(path: Path, folder: Path, only: tuple[str, ...], as_of: datetime | Non
     from cropyield_desktop.app.study import StudyDesign, export_study, run_study
     from cropyield_desktop.app.workspaces import is_simulated
 
-    workspace = open_workspace(path)
+    workspace = workspace_at(path)
     with progress() as job:
         results = run_study(workspace, StudyDesign(only or STUDY_PARTS, **design), as_date(as_of), job)
     export_study(results, folder)
@@ -54,7 +54,7 @@ def study(path: Path, folder: Path, only: tuple[str, ...], as_of: datetime | Non
 @OUT
 def tune(path: Path, out: Path | None, **options: Any) -> None:
     """Search a model's settings for one crop, and keep the best. Ctrl+C keeps the best so far."""
-    with opened(path) as cooperative:
+    with cooperative_at(path) as cooperative:
         table = cooperative.tune(**options)
     show(table, out)
 

@@ -36,19 +36,19 @@ def left_out_of_supply(outlook: Outlook) -> list[str]:
     need_area = pd.concat([cycles, _cut_this_week_without_weight(outlook.known)])
     reasons_and_names = [
         (
-            _("These plots have no area, so the supply leaves them out:"),
+            _("Left out of the supply, because the plot has no area:"),
             need_area["plot"][need_area["area_ha"].isna()],
         ),
         (
-            _("These crops have no history and no expected yield and duration, so the supply leaves them out:"),
+            _("Left out of the supply, because the crop has no history and no expected yield and duration:"),
             cycles["crop"][cycles["yield_kg_ha"].isna()],
         ),
         (
-            _("These are far past their expected harvest, so the supply leaves them out:"),
+            _("Left out of the supply, because the harvest is far overdue:"),
             cycles["cycle"][cycles["stage"] == "overdue"],
         ),
         (
-            _("These were planned but no sowing is recorded, so the supply leaves them out:"),
+            _("Left out of the supply, because the planned sowing is not recorded:"),
             cycles["cycle"][cycles["stage"] == "unsown"],
         ),
     ]

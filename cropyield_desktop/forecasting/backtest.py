@@ -77,16 +77,13 @@ def with_outcomes(forecasts: pd.DataFrame, supply: pd.DataFrame, hindsight: Know
 
 
 def _as_of_dates(first: pd.Timestamp, last: pd.Timestamp, every_days: int) -> pd.DatetimeIndex:
-    dates = pd.date_range(first, max(first, last), freq=f"{every_days}D")
-    if last < first or len(dates) > MAX_DATES:
+    if last < first:
         raise Refusal(
-            _(
-                "A backtest needs from 1 to {most} dates, and {first} to {last} gives none or more.",
-                most=MAX_DATES,
-                first=first.date(),
-                last=last.date(),
-            )
+            _("The backtest would end on {last}, before it begins on {first}.", first=first.date(), last=last.date())
         )
+    dates = pd.date_range(first, last, freq=f"{every_days}D")
+    if len(dates) > MAX_DATES:
+        raise Refusal(_("A backtest has at most {most} dates. Shorten it, or forecast less often.", most=MAX_DATES))
     return dates
 
 

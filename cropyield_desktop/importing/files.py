@@ -75,6 +75,8 @@ def read_paths(
         ]
         _pass_over_prose(of_file, may_be_read_me=is_from_folder[file] and file.suffix.lower() == ".txt")
         readings += of_file
+    if not paths:
+        raise Refusal(_("Name at least one file or folder to import."))
     if not readings:
         raise Refusal(_("There is no file to import in {paths}.", paths=listed(paths)))
     return FilesRead(readings, _notes(readings, not_tables))

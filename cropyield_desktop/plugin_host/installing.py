@@ -14,7 +14,7 @@ from cropyield_desktop.plugin_host.contract_check import check_model
 from cropyield_desktop.plugin_host.discovery import Plugin, added_plugins, built_in_models, name_clash, save_disabled
 from cropyield_desktop.plugin_host.examining import examine, forget_findings
 from cropyield_desktop.plugin_host.isolation import CHECK_LIMIT_S, PluginFailed, in_fresh_worker
-from cropyield_desktop.plugin_host.sources import entry_file, is_file, plugins_folder
+from cropyield_desktop.plugin_host.sources import entry_file, fingerprint_data_files, is_file, plugins_folder
 from cropyield_desktop.runtime.archives import BYTES_PER_MB, unpack
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -41,6 +41,7 @@ def check_plugin(path: Path, job: Job) -> Plugin:
 def install_plugin(path: Path, job: Job) -> Plugin:
     """Check it, install it and return it. A plugin of the same name is updated, but only if the new one passes."""
     with _staged(path) as folder:
+        fingerprint_data_files(folder)
         plugin = _checked(folder, job)
         clash = name_clash(plugin.models, _model_names_outside(plugin.name, job))
         if clash:

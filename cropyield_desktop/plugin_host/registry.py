@@ -6,7 +6,7 @@ from cropyield_desktop.plugin import Kind
 from cropyield_desktop.plugin_host.discovery import Plugin, added_plugins, built_in_models
 from cropyield_desktop.plugin_host.loading import ModelInfo
 from cropyield_desktop.records.columns import Columns
-from cropyield_desktop.runtime.jobs import Job
+from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import Refusal, _, listed, translated
 
 DEFAULT_MODEL = "auto"
@@ -24,27 +24,27 @@ PLUGIN_TABLE_COLUMNS: Columns = {
 }
 
 
-def available_models(kind: Kind, *, examine_new: bool = False) -> dict[str, ModelInfo]:
+def available_models(kind: Kind, *, examine_new: bool = False, job: Job = UNWATCHED) -> dict[str, ModelInfo]:
     """The usable models for this kind of samples, by name.
 
     `examine_new` also takes in plugins that are new or changed, which means starting a process.
     """
     added = {
         model.name: model
-        for plugin in added_plugins(examine_new=examine_new)
+        for plugin in added_plugins(examine_new=examine_new, job=job)
         if plugin.usable
         for model in plugin.models
     }
     return {name: model for name, model in (built_in_models() | added).items() if kind in model.kinds}
 
 
-def find_model(name: str, kind: Kind) -> ModelInfo:
+def find_model(name: str, kind: Kind, job: Job = UNWATCHED) -> ModelInfo:
     """The usable model of that name and kind, or a refusal that lists the choices and the plugins that are unusable."""
     # Built-in models first, so that using one never waits for a plugin to be examined.
     built_in = built_in_models().get(name)
     if built_in and kind in built_in.kinds:
         return built_in
-    models = available_models(kind, examine_new=True)
+    models = available_models(kind, examine_new=True, job=job)
     if name in models:
         return models[name]
     choices = listed(models, _MOST_NAMES_LISTED)

@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -14,6 +15,7 @@ from cropyield_desktop.runtime.user_folder import user_folder
 ENTRY_POINT_GROUP = "cropyield"
 # 64 bits: two versions of a plugin will not share them by chance, and the file names made from them stay short.
 _FINGERPRINT_DIGITS = 16
+_DATA_DIGEST = ".data.sha256"
 _NEVER_AN_ENTRY_FILE = re.compile(r"test_|conftest|setup\.py")
 
 
@@ -34,7 +36,12 @@ def plugins_folder() -> Path:
 
 def installed_code() -> list[PluginCode]:
     """Every added plugin as it now is on disk: those in the plugins folder, then those that pip installed."""
-    in_folder = [_code_in_folder(path) for path in _folder_contents() if not path.name.startswith("_")]
+    in_folder = []
+    for path in _folder_contents():
+        # Another thread or program may be updating or removing it at this moment.
+        with suppress(FileNotFoundError):
+            if not path.name.startswith("_"):
+                in_folder.append(_code_in_folder(path))
     from_pip = [_code_from_pip(entry_point) for entry_point in _entry_points()]
     return in_folder + from_pip
 
@@ -42,6 +49,19 @@ def installed_code() -> list[PluginCode]:
 def fingerprint_of(source: str) -> str:
     """The present fingerprint of the added plugin with this source. Empty if it is gone."""
     return next((code.fingerprint for code in installed_code() if code.source == source), "")
+
+
+def fingerprint_data_files(folder: Path) -> None:
+    """Make the folder's other files, such as trained weights, part of its plugin's fingerprint as they now are.
+
+    That is done once, on installing: they may be large, and a plugin may write files of its own as it runs.
+    """
+    data_files = [file for file in sorted(folder.rglob("*")) if file.is_file() and file.suffix != ".py"]
+    digests = []
+    for file in data_files:
+        with file.open("rb") as stream:
+            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    (folder / _DATA_DIGEST).write_text("\n".join(digests))
 
 
 def is_file(source: str) -> bool:
@@ -79,6 +99,8 @@ def _folder_contents() -> list[Path]:
 
 def _code_in_folder(path: Path) -> PluginCode:
     files = _python_files(path) if path.is_dir() else _with_its_helpers(path)
+    if (path / _DATA_DIGEST).is_file():
+        files.append(path / _DATA_DIGEST)
     return PluginCode(
         name=path.name.removesuffix(".py"), source=str(entry_file(path)), fingerprint=_fingerprint(path.name, files)
     )

@@ -44,7 +44,10 @@ _TINY_KG_HA = 1e-9
 
 
 def run_scenario(regions: Regions, scenario: Scenario, choice: ModelChoice, job: Job) -> pd.DataFrame:
-    """A row for each active series and future year, with the `SCENARIO_COLUMNS`."""
+    """A row for each active series and future year, with the `SCENARIO_COLUMNS`.
+
+    Its `attrs["model"]` names the model that really made it: `average` where there are too few rows for any other.
+    """
     years = _future_years(regions, scenario)
     first_year = int(years[0])
     through_month = scenario.through_month
@@ -84,7 +87,9 @@ def run_scenario(regions: Regions, scenario: Scenario, choice: ModelChoice, job:
     )
     outside_record = _is_outside_record(panel, first_year, usual_weather, changed_weather)[:, : len(years)]
     figures["note"] = _notes(change.notes, outside_record)[series["place"]]
-    return _as_table(series, years, figures)
+    table = _as_table(series, years, figures)
+    table.attrs["model"] = trained.fitted.recipe.model.name
+    return table
 
 
 def _future_years(regions: Regions, scenario: Scenario) -> np.ndarray:

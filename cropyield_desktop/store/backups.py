@@ -17,6 +17,7 @@ from cropyield_desktop.store.copies import (
     safety_copy,
     verified_copy,
 )
+from cropyield_desktop.store.upgrade import migrate
 from cropyield_desktop.store.workspace import Workspace
 
 # The most work that a damaged workspace can cost.
@@ -99,6 +100,7 @@ def restore(backup: Path, path: Path) -> Path | None:
     draft = path.with_name(f".restoring-{path.name}")
     try:
         verified_copy(backup, draft)
+        migrate(draft)
         # Nothing is replaced until every table of the backup has been read.
         Workspace(draft).records()
         return _put_in_place(draft, path, backup.suffix)
@@ -107,14 +109,14 @@ def restore(backup: Path, path: Path) -> Path | None:
             draft.unlink(missing_ok=True)
 
 
-def check(workspace: Workspace, job: Job = UNWATCHED) -> None:
-    """Refuses, naming the damage, unless the file is sound and every table can be read."""
-    with connect(workspace.path) as connection:
+def check(path: Path, job: Job = UNWATCHED) -> None:
+    """Refuses, naming the damage, unless the file is sound and every table can be read. It changes nothing."""
+    workspace = Workspace(path, upgrade=False)
+    with connect(path) as connection:
         damage = damage_in(connection, job)
     if damage:
         raise Unusable("\n".join([_("The workspace is damaged. Restore it from a backup."), *damage]))
-    # Opened anew, so that no table comes from memory.
-    Workspace(workspace.path).records()
+    workspace.records()
 
 
 def _may_be_replaced(target: Path, workspace: Workspace) -> bool:

@@ -19,6 +19,10 @@ class Unusable(Refusal):
     """The file is damaged or no workspace, as opposed to one that is only locked or out of reach."""
 
 
+class ReadOnly(Refusal):
+    """The file, or the folder that its journal needs, may not be written to."""
+
+
 @contextmanager
 def connect(
     path: Path, *, create: bool = False, wait_s: float | None = None, shown_as: Path | None = None
@@ -88,5 +92,11 @@ def _refusal_for(error: sqlite3.DatabaseError, path: Path) -> Refusal | None:
     }
     if code not in causes:
         return None
-    kind = Unusable if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else Refusal
+    kinds = {
+        sqlite3.SQLITE_CORRUPT: Unusable,
+        sqlite3.SQLITE_NOTADB: Unusable,
+        sqlite3.SQLITE_READONLY: ReadOnly,
+        sqlite3.SQLITE_CANTOPEN: ReadOnly,
+    }
+    kind = kinds.get(code, Refusal)
     return kind(_("{path}: {cause} Nothing was changed.", path=path, cause=causes[code]))

@@ -9,13 +9,12 @@ import pandas as pd
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.store.connection import connect
 from cropyield_desktop.store.conversion import names_by_id, stored_values
 from cropyield_desktop.store.workspace import Workspace
 
 _OF_THE_OUTLOOK: Columns = {
     "as_of": "the day for which the outlook was made",
-    "model": "the name of the model that made it",
+    "model": "the name of the model that made this row, or empty for a crop with only typed figures",
     "outlook_id": "the same for all rows of one outlook, and higher for one that was issued later",
 }
 ISSUED_FORECAST_COLUMNS: Columns = _OF_THE_OUTLOOK | {
@@ -58,7 +57,7 @@ class IssuedOutlooks(NamedTuple):
 def save_outlook(
     workspace: Workspace, as_of: pd.Timestamp, model: str, revision: str, forecasts: pd.DataFrame, supply: pd.DataFrame
 ) -> None:
-    """Keep an outlook for good. The frames are as in `IssuedOutlooks`, without `as_of`, `model` and `outlook_id`.
+    """Keep an outlook for good. The frames are as in `IssuedOutlooks`, with `made_by` in place of the first three.
 
     Raises `OutOfDate` unless the records still have the `revision` that it was made from.
     """
@@ -75,7 +74,7 @@ def save_outlook(
 
 def issued_outlooks(workspace: Workspace) -> IssuedOutlooks:
     """All issued forecasts and all issued supply."""
-    with connect(workspace.path) as connection:
+    with workspace.connect() as connection:
         forecasts = _read(connection, "issued_forecasts")
         supply = _read(connection, "issued_supply")
         present_names = names_by_id(connection, "crops")
@@ -91,7 +90,8 @@ def _insert(connection: sqlite3.Connection, table: str, rows: pd.DataFrame) -> N
 
 
 def _read(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
-    """All rows of the table, each with its outlook's date and model."""
-    query = f"SELECT as_of, model, {table}.* FROM {table} JOIN outlooks ON id = outlook_id ORDER BY id"
-    rows = pd.read_sql(query, connection)
+    """All rows of the table, each with its outlook's date, and its own model or else the outlook's."""
+    query = f"""SELECT as_of, coalesce(made_by, model) AS model, {table}.*
+                FROM {table} JOIN outlooks ON id = outlook_id ORDER BY id"""
+    rows = pd.read_sql(query, connection).drop(columns="made_by")
     return rows.astype({name: DATE_TYPE for name in _DATES if name in rows})

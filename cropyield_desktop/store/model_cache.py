@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cropyield_desktop.store.connection import Unusable, connect
+from cropyield_desktop.store.connection import Unusable
 from cropyield_desktop.store.model_checksum import model_checksum
 from cropyield_desktop.store.workspace import Workspace
 
@@ -56,7 +56,7 @@ def load_model(workspace: Workspace, recipe_hash: str) -> StoredModel | None:
     query = """SELECT CAST(description AS BLOB), CAST(arrays AS BLOB), CAST(checksum AS BLOB)
                FROM models WHERE recipe_hash = ?"""
     try:
-        with connect(workspace.path) as connection:
+        with workspace.connect() as connection:
             row = connection.execute(query, (recipe_hash,)).fetchone()
     except Unusable:
         # The damage has reached SQLite's links between the row's pages. Saving the new model will report it.
@@ -71,5 +71,5 @@ def load_model(workspace: Workspace, recipe_hash: str) -> StoredModel | None:
 
 def stored_model_names(workspace: Workspace) -> set[str]:
     """The names of the models that are stored in the workspace, or that made one of its issued outlooks."""
-    with connect(workspace.path) as connection:
+    with workspace.connect() as connection:
         return {name for (name,) in connection.execute("SELECT model FROM models UNION SELECT model FROM outlooks")}

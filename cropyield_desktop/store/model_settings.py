@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from cropyield_desktop.store.connection import connect
 from cropyield_desktop.store.workspace import Workspace
 
 
@@ -22,7 +21,7 @@ class CropSettings:
 def load_model_settings(workspace: Workspace, model: str) -> dict[str, CropSettings]:
     """The model's settings by crop. A crop that has none is absent."""
     query = "SELECT crop, settings, seen_until FROM model_settings JOIN crops ON id = crop_id WHERE model = ?"
-    with connect(workspace.path) as connection:
+    with workspace.connect() as connection:
         rows = connection.execute(query, (model,)).fetchall()
     return {
         crop: CropSettings(values=json.loads(values), seen_until=pd.Timestamp(seen_until))

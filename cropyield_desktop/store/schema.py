@@ -124,6 +124,12 @@ def m003_model_checksums(db: "Database") -> None:
             db.execute("DELETE FROM models WHERE id = ?", (model_id,))
 
 
+def m004_model_of_each_issued_row(db: "Database") -> None:
+    """Issued rows name the model that made them, which differs by crop. Earlier ones have only their outlook's."""
+    db.execute("ALTER TABLE issued_forecasts ADD COLUMN made_by TEXT")
+    db.execute("ALTER TABLE issued_supply ADD COLUMN made_by TEXT")
+
+
 def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
     """Whether the archive passes its CRCs, and nothing is missing. A changed digit in the description goes unseen."""
     try:
@@ -141,4 +147,4 @@ def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
 
 
 # Format 1 is the first alone. Format 2 is all of them.
-MIGRATIONS = [m001_workspace, m002_settings_by_crop, m003_model_checksums]
+MIGRATIONS = [m001_workspace, m002_settings_by_crop, m003_model_checksums, m004_model_of_each_issued_row]

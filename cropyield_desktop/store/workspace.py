@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +13,48 @@ import pandas as pd
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.change import CORRECTION_COLUMNS, Change
-from cropyield_desktop.store.connection import Unusable, connect, transaction
+from cropyield_desktop.store.connection import ReadOnly, Unusable, connect, transaction
 from cropyield_desktop.store.frame_cache import FrameCache
 from cropyield_desktop.store.revisions import mark_changed, read_revisions, records_revision
 from cropyield_desktop.store.undo import next_step, recording, reverse
-from cropyield_desktop.store.upgrade import ensure_present_format
+from cropyield_desktop.store.upgrade import UpgradedCopy, create_if_blank, is_of_earlier_format, upgrade_in_place
 
 
 class Workspace:
-    """An opened workspace, upgraded if need be. It holds no connection, so threads may share it."""
+    """An opened workspace. It holds no connection, so threads may share it.
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
+    A file of an earlier format is upgraded. If it is read-only, or `upgrade` is False, it is left as it is, and is
+    read through an upgraded copy that refuses all changes.
+    """
+
+    def __init__(self, path: Path, *, create: bool = False, upgrade: bool = True) -> None:
         self.path = path.absolute()
+        self.kept_before_upgrade: Path | None = None
+        """The copy of the file as it was, if this opening upgraded it."""
+        self._upgraded_copy: UpgradedCopy | None = None
         self._cache = FrameCache()
         self._reading = threading.Lock()
-        ensure_present_format(self.path, create=create)
+        if create:
+            create_if_blank(self.path)
+        if is_of_earlier_format(self.path):
+            if upgrade:
+                with suppress(ReadOnly):
+                    self.kept_before_upgrade = upgrade_in_place(self.path)
+            if not self.kept_before_upgrade:
+                self._upgraded_copy = UpgradedCopy(self.path)
+
+    @contextmanager
+    def connect(self, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
+        """A connection for one piece of work, for the store's own modules."""
+        path = self._upgraded_copy.current_path() if self._upgraded_copy else self.path
+        with connect(path, wait_s=wait_s, shown_as=self.path) as connection:
+            if self._upgraded_copy:
+                connection.execute("PRAGMA query_only = ON")
+            yield connection
 
     def records(self) -> Records:
         """All tables at one moment. Those that have not changed since the last call are not read again."""
-        with self._reading, connect(self.path) as connection:
+        with self._reading, self.connect() as connection:
             # One transaction, so that no writer comes between two tables.
             connection.execute("BEGIN")
             try:
@@ -44,12 +67,12 @@ class Workspace:
     def corrections(self) -> pd.DataFrame:
         """The cells that were corrected in the app, with `CORRECTION_COLUMNS`."""
         columns = list(CORRECTION_COLUMNS)
-        with connect(self.path) as connection:
+        with self.connect() as connection:
             return pd.DataFrame(connection.execute(f"SELECT {', '.join(columns)} FROM corrections"), columns=columns)
 
     def revisions(self, wait_s: float | None = None) -> dict[str, str]:
         """A token for each table, which differs after any program has changed that table."""
-        with connect(self.path, wait_s=wait_s) as connection:
+        with self.connect(wait_s) as connection:
             return read_revisions(connection)
 
     def records_revision(self, wait_s: float | None = None) -> str:
@@ -72,14 +95,14 @@ class Workspace:
 
         `notice` names what is written, which gets a new token in `revisions`.
         """
-        with connect(self.path, wait_s=wait_s) as connection, transaction(connection):
+        with self.connect(wait_s) as connection, transaction(connection):
             yield connection
             if notice:
                 mark_changed(connection, notice)
 
     def undo(self, *, redo: bool = False) -> str:
         """Reverse the last change, or the last undo, and return its label."""
-        with connect(self.path) as connection:
+        with self.connect() as connection:
             # Rows are put back by deleting and inserting them, which must not cascade.
             connection.execute("PRAGMA foreign_keys = OFF")
             with transaction(connection):
@@ -91,7 +114,7 @@ class Workspace:
 
     def undo_label(self, *, redo: bool = False) -> str | None:
         """The label of the change that `undo` would reverse, or None if there is none."""
-        with connect(self.path) as connection:
+        with self.connect() as connection:
             step = next_step(connection, redo=redo)
             return step.label if step else None
 
@@ -102,7 +125,7 @@ class Workspace:
 
     def documents(self, kind: str) -> dict[str, Any]:
         """Settings and results that travel with the workspace, by name."""
-        with connect(self.path) as connection:
+        with self.connect() as connection:
             rows = connection.execute("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (kind,))
             return {name: json.loads(body) for name, body in rows}
 

@@ -3,6 +3,7 @@
 `app` decides what is worked out and when a model is trained. This only runs that on timers and background threads.
 """
 
+import threading
 from collections.abc import Callable
 from functools import partial
 
@@ -14,7 +15,7 @@ from cropyield_desktop.app.basis import workspace_state
 from cropyield_desktop.app.clock import today
 from cropyield_desktop.app.forecaster import Forecaster
 from cropyield_desktop.app.overview_cache import recall_overview
-from cropyield_desktop.app.plugins import plugin_troubles
+from cropyield_desktop.app.plugins import plugin_fingerprints, plugin_troubles
 from cropyield_desktop.app.settings import use_office_units
 from cropyield_desktop.app.snapshot import Snapshot, keep_for_next_start, take_snapshot
 from cropyield_desktop.app.workspaces import Workspace, close_in_window, is_simulated
@@ -26,9 +27,9 @@ from cropyield_desktop.ui.runner import Runner
 _WATCH_EVERY_MS = 1000
 # The window paints before the work begins, and a run of quick edits is followed by one refresh.
 _REFRESH_AFTER_MS = 40
-# Housekeeping waits this long, so that it does not slow the first page.
-_HOUSEKEEPING_AFTER_MS = 3000
-_FORECASTING_JOBS = ("refresh", "retrain", "final outlook")
+# The first backup and the look at the plugins wait this long, so that they do not slow the first page.
+_CHORES_AFTER_MS = 3000
+_FINAL_SNAPSHOT = "final snapshot"
 
 
 class Session(QObject):
@@ -51,13 +52,16 @@ class Session(QObject):
         self.problem = ""
         """Why there is no forecast, where that is not just a matter of waiting."""
         self._forecaster = Forecaster(workspace)
+        self._finalising = threading.Lock()
+        self._plugin_fingerprints: list[str] | None = None
         self._today = self.as_of
         self._opened_with = (self.state, self.as_of)
         self._refresh_timer = self._timer(self._take_snapshot, once=True)
         self._retrain_timer = self._timer(self._retrain, once=True)
         self._timer(self._look_for_changes).start(_WATCH_EVERY_MS)
         self._timer(self.back_up_if_due).start(1000 * backups.LOOK_EVERY_S)
-        self._timer(self._keep_house, once=True).start(_HOUSEKEEPING_AFTER_MS)
+        self._timer(self.back_up_if_due, once=True).start(_CHORES_AFTER_MS)
+        self._timer(self._examine_plugins, once=True).start(_CHORES_AFTER_MS)
         self.refresh()
 
     @property
@@ -68,8 +72,13 @@ class Session(QObject):
     @property
     def updating(self) -> bool:
         """Whether a fresher snapshot is on its way."""
-        running = any(name in self.runner.running for name in _FORECASTING_JOBS)
+        running = self.awaits_final_snapshot or "refresh" in self.runner.running or "retrain" in self.runner.running
         return running or self._retrain_timer.isActive() or self._refresh_timer.isActive()
+
+    @property
+    def awaits_final_snapshot(self) -> bool:
+        """Whether something is yet to be issued, saved or printed."""
+        return any(name.startswith(_FINAL_SNAPSHOT) for name in self.runner.running)
 
     @property
     def records_are_current(self) -> bool:
@@ -103,20 +112,34 @@ class Session(QObject):
         self.runner.cancel("refresh")
         self.changed.emit()
 
-    def start_afresh(self) -> None:
+    def retry_and_refresh(self) -> None:
         """Refresh, and give the workspace's model another chance if it has failed."""
         self._forecaster.retry_failed_model()
         self.refresh()
 
-    def with_final_snapshot(self, use: Callable[[Snapshot], object]) -> None:
-        """Call `use` as soon as there is a snapshot that may be issued: of the present records, and not provisional."""
+    def with_final_snapshot(self, purpose: str, use: Callable[[Snapshot], object]) -> None:
+        """Call `use` as soon as there is a snapshot that may be issued: of the present records, and not provisional.
+
+        It is of the present as-of date, even if that is changed meanwhile. Asking twice for one purpose acts once.
+        """
+        as_of = self.as_of
+        job_name = f"{_FINAL_SNAPSHOT} {as_of.date()} {purpose}"
+
+        def work(job: Job) -> Snapshot:
+            # One at a time, so that the second finds the models that the first has trained.
+            with self._finalising:
+                return take_snapshot(self._forecaster, as_of, job, train=True)
+
+        def start() -> None:
+            self.runner.start(job_name, work, deliver, _("Bringing the outlook up to date"))
 
         def deliver(snapshot: Snapshot) -> None:
-            self._read_state()
-            if snapshot.state != self.state or snapshot.as_of != self.as_of:
-                self.with_final_snapshot(use)
+            if snapshot.state != workspace_state(self.workspace):
+                start()
                 return
-            self._adopt(snapshot)
+            if as_of == self.as_of:
+                self.state = snapshot.state
+                self._adopt(snapshot)
             use(snapshot)
 
         # This job does their work too.
@@ -124,8 +147,7 @@ class Session(QObject):
         self._retrain_timer.stop()
         self.runner.cancel("refresh")
         self.runner.cancel("retrain")
-        work = partial(take_snapshot, self._forecaster, self.as_of, train=True)
-        self.runner.start("final outlook", work, deliver, _("Bringing the outlook up to date"))
+        start()
 
     def back_up_if_due(self) -> None:
         """Make the automatic backup in the background, if it is time for one."""
@@ -167,7 +189,7 @@ class Session(QObject):
 
     def _retrain(self) -> None:
         assert self.snapshot
-        work = partial(self._forecaster.catch_up, self.snapshot.forecast)
+        work = partial(self._forecaster.train_missing, self.snapshot.forecast)
         title = _("Learning from past harvests")
         self.runner.start("retrain", work, lambda _nothing: self.refresh(), title, self._show_problem)
 
@@ -176,12 +198,15 @@ class Session(QObject):
         self.runner.noted.emit(self.problem)
         self.changed.emit()
 
-    def _keep_house(self) -> None:
+    def _examine_plugins(self) -> None:
         def tell(troubles: str) -> None:
             if troubles:
                 self.runner.noted.emit(troubles)
+            if self._plugin_fingerprints:
+                # The pages' lists and rankings of models follow.
+                self.changed.emit()
 
-        self.back_up_if_due()
+        self._plugin_fingerprints = plugin_fingerprints()
         self.runner.start("plugins", partial(plugin_troubles, self.workspace), tell)
 
     def _read_state(self) -> None:
@@ -204,3 +229,5 @@ class Session(QObject):
         self._read_state()
         if (self.state, self._today) != seen:
             self.refresh()
+        if self._plugin_fingerprints is not None and self._plugin_fingerprints != plugin_fingerprints():
+            self._examine_plugins()

@@ -16,7 +16,7 @@ from cropyield_desktop.ui.pages.welcome import WelcomePage
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.form import Form
 from cropyield_desktop.ui.widgets.job_bar import JobBar
-from cropyield_desktop.ui.widgets.prompts import ask_to_save, message_box
+from cropyield_desktop.ui.widgets.prompts import ask_to_save, confirm, message_box
 from cropyield_desktop.ui.workspace_view import WorkspaceView
 
 # Long enough to read two sentences after looking up from the keyboard.
@@ -39,12 +39,15 @@ class Window(QMainWindow):
 
     def open_workspace(self, path: Path) -> None:
         """Show it in place of the one that is open. If it is refused, that one stays."""
+        self._refuse_while_finalising()
         workspace = workspaces.open_in_window(path)
         self.close_workspace()
         self.session = Session(workspace, self)
         self.session.runner.refused.connect(partial(message_box, self))
         self.session.runner.noted.connect(self.note)
         self.rebuild()
+        if upgraded := workspaces.upgrade_note(workspace):
+            message_box(self, upgraded, QMessageBox.Icon.Information)
 
     def close_workspace(self) -> None:
         """End its jobs and back it up."""
@@ -102,8 +105,20 @@ class Window(QMainWindow):
             self.import_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session and self.session.awaits_final_snapshot:
+            event.ignore()
+            confirm(self, _not_yet_issued(), _("Close without it"), self._close_at_once)
+            return
         self.hide()
         self.close_workspace()
+
+    def _close_at_once(self) -> None:
+        self.close_workspace()
+        self.close()
+
+    def _refuse_while_finalising(self) -> None:
+        if self.session and self.session.awaits_final_snapshot:
+            raise Refusal(_not_yet_issued() + " " + _("Wait for it, or cancel it in the status bar."))
 
     def _show_welcome(self) -> None:
         self.setWindowTitle(_("Crop Yield Desktop"))
@@ -158,7 +173,7 @@ class Window(QMainWindow):
         redo = self._add_workspace_action(menu, _("Redo"), partial(self._undo, redo=True), "Ctrl+Y")
         menu.aboutToShow.connect(lambda: self._name_step(undo, _("Undo"), redo=False))
         menu.aboutToShow.connect(lambda: self._name_step(redo, _("Redo"), redo=True))
-        self._add_workspace_action(menu, _("Refresh"), Session.start_afresh, "F5")
+        self._add_workspace_action(menu, _("Refresh"), Session.retry_and_refresh, "F5")
         _add_action(menu, _("Settings…"), self.edit_settings)
 
     def _add_workspace_action(
@@ -211,6 +226,7 @@ class Window(QMainWindow):
         ask_to_restore(self, self.session, self._restore)
 
     def _restore(self, backup: Path, target: Path) -> None:
+        self._refuse_while_finalising()
         was_open = self.session is not None
         self.close_workspace()
         try:
@@ -222,6 +238,10 @@ class Window(QMainWindow):
             raise
         self.open_workspace(target)
         message_box(self, outcome, QMessageBox.Icon.Information)
+
+
+def _not_yet_issued() -> str:
+    return _("The outlook is still being brought up to date, so it has not yet been issued, saved or printed.")
 
 
 def _add_action(menu: QMenu, words: str, act: Callable[[], object], shortcut: _Shortcut = "") -> QAction:

@@ -24,7 +24,7 @@ from .cycle_inputs import (
     lasting_groupings,
     learn_encoding,
 )
-from .gaussian_process import Observations, Posterior, Sizes, posteriors
+from .gaussian_process import Posterior, Sizes, TrainingPoints, posteriors
 from .size_tuning import Priors, prior_deviation, sample_by_plot, tune_sizes
 from .state import State, part_of, under_prefix
 
@@ -41,6 +41,7 @@ _TREE_PARAMETERS = {
     "min_child_weight": 5,
     "max_bin": 64,
 }
+# A judgement: at that small step, enough rounds for the trees to stop changing much.
 _TREE_ROUNDS = 250
 # How far along the progress bar is when each process has been tuned.
 _WEATHER_TUNED = 0.45
@@ -75,7 +76,7 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
     root_deviation = roots.std() + _TINY
     encoding = learn_encoding(samples) | {"root_scale": np.array([root_mean, root_deviation])}
     inputs, codes = encoded(encoding, samples)
-    observed = Observations(inputs, codes, targets=(roots - root_mean) / root_deviation)
+    observed = TrainingPoints(inputs, codes, targets=(roots - root_mean) / root_deviation)
 
     every_input = np.ones(inputs.shape[1], bool)
     management_inputs = is_management(samples)
@@ -108,7 +109,7 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
 
 
 def _tuned_sizes(
-    samples: Samples, observed: Observations, used: np.ndarray, row_counts: list[int], training: Training
+    samples: Samples, observed: TrainingPoints, used: np.ndarray, row_counts: list[int], training: Training
 ) -> Sizes:
     """The sizes of a process over the `used` inputs."""
     sowing_weeks = samples.keys["station"] + samples.keys["start"].dt.strftime(" %G %V")

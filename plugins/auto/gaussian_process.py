@@ -22,7 +22,7 @@ CONSTANT_VARIANCE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Observations:
+class TrainingPoints:
     """What a process learns from."""
 
     inputs: np.ndarray
@@ -32,11 +32,11 @@ class Observations:
     targets: np.ndarray
     """For each row, standardised."""
 
-    def take(self, rows: np.ndarray) -> "Observations":
+    def take(self, rows: np.ndarray) -> "TrainingPoints":
         """The rows at these positions."""
-        return Observations(self.inputs[rows], self.codes[rows], self.targets[rows])
+        return TrainingPoints(self.inputs[rows], self.codes[rows], self.targets[rows])
 
-    def with_inputs(self, used: np.ndarray) -> "Observations":
+    def with_inputs(self, used: np.ndarray) -> "TrainingPoints":
         """The same rows, with only the inputs where `used` is true."""
         return replace(self, inputs=self.inputs[:, used])
 
@@ -93,7 +93,7 @@ def matern(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first_terms + d**2 / 3 * decay, -5 / 6 * first_terms
 
 
-def posteriors(sizes: Sizes, observed: Observations, row_counts: Sequence[int], seed: int) -> Iterator[Posterior]:
+def posteriors(sizes: Sizes, observed: TrainingPoints, row_counts: Sequence[int], seed: int) -> Iterator[Posterior]:
     """The fit to the first so many rows, for each of the rising `row_counts`. Each adds to the sums of the last."""
     scale = np.sqrt(sizes.relevance)
     distinct_rows = np.unique(observed.inputs, axis=0)

@@ -30,6 +30,7 @@ _BOOSTING_PARAMETERS = {
     "max_bin": 32,
     "base_score": 0,
 }
+# A judgement. Yearly yields are noisy, so these trees stop sooner than those of cycles.
 _BOOSTING_ROUNDS = 120
 # To XGBoost, a random forest is one full step of many deep trees.
 _FOREST_PARAMETERS = _BOOSTING_PARAMETERS | {

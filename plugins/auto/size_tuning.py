@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from .gaussian_process import CONSTANT_VARIANCE, Observations, Sizes, matern
+from .gaussian_process import CONSTANT_VARIANCE, Sizes, TrainingPoints, matern
 
 # Each step's time grows with the cube of the rows, so these two set how long `auto` takes on a large crop.
 _TUNING_ROWS = 800
@@ -70,7 +70,7 @@ def sample_by_plot(plots: pd.Series, seed: int) -> np.ndarray:
     return np.sort(random.permutation(candidates)[:_TUNING_ROWS])
 
 
-def tune_sizes(observed: Observations, priors: Priors, report: Callable[[float], None]) -> Sizes:
+def tune_sizes(observed: TrainingPoints, priors: Priors, report: Callable[[float], None]) -> Sizes:
     """The most probable sizes. `report` is told the share of the steps that is done."""
     search = SizeSearch(observed, priors)
     steps = count(1)
@@ -97,7 +97,7 @@ class SizeSearch:
     the Matérn term, the noise and each grouping.
     """
 
-    def __init__(self, observed: Observations, priors: Priors) -> None:
+    def __init__(self, observed: TrainingPoints, priors: Priors) -> None:
         self._inputs = observed.inputs
         self._targets = observed.targets
         self._expected_group_variances = priors.group_variances

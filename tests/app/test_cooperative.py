@@ -5,6 +5,8 @@ import subprocess
 import sys
 from importlib import resources
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from cropyield_desktop import Refusal, open_workspace
@@ -66,7 +68,10 @@ def test_a_table_says_which_model_date_and_records_it_is_of(ours, tmp_path):
         (lambda ours: ours.forecast(device="gpu"), "device must be"),
         (lambda ours: ours.backtest(from_="2025-01-01", every=0), "every must be"),
         (lambda ours: ours.study(only="everything"), "only must be"),
-        (lambda ours: ours.regional.scenario(to_year=2030), "Give a projection"),
+        (lambda ours: ours.regional.scenario(to_year=2030), "Give a file of projected weather"),
+        (lambda ours: ours.import_(), "at least one file"),
+        (lambda ours: ours.import_(pd.DataFrame({"plot": ["A"]})), "paths of files"),
+        (lambda ours: ours.backtest(from_="2025-02-01", to="2025-01-01"), "before it begins"),
         (lambda ours: ours.regional.scenario(to_year=2030, warming="hot"), "not a number"),
         (lambda ours: setattr(ours, "model", "magic"), "no model named magic"),
     ],
@@ -83,3 +88,9 @@ def test_a_missing_workspace_is_made_only_when_asked(tmp_path):
     with pytest.raises(Refusal, match="no workspace"):
         open_workspace(tmp_path / "new.db")
     assert open_workspace(str(tmp_path / "new.db"), create=True).forecast().empty
+
+
+def test_paths_may_come_in_a_list_and_a_date_from_numpy(ours, tmp_path):
+    files = write_files(tmp_path / "two", plots="plot\nNew", crops="crop\nkale")
+    assert ours.import_(files)["new"].sum() == 2
+    assert ours.weather(as_of=np.datetime64("2025-04-30")).attrs["as_of"] == "2025-04-30"

@@ -34,7 +34,7 @@ def test_an_earlier_model_stands_in_but_is_provisional_until_it_has_caught_up(fo
     assert quick.outlook.cycles["yield_kg_ha"].notna().all()
     with pytest.raises(OutOfDate):
         issue(demo, quick)
-    forecaster.catch_up(quick, UNWATCHED)
+    forecaster.train_missing(quick, UNWATCHED)
     final = forecaster.forecast(TODAY, UNWATCHED, train=False)
     assert not final.provisional
     pd.testing.assert_frame_equal(final.outlook.table(), Forecaster(demo).forecast(TODAY, UNWATCHED).outlook.table())

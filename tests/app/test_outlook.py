@@ -1,5 +1,6 @@
 import pytest
 
+from cropyield_desktop import open_workspace
 from cropyield_desktop.app import fieldwork
 from cropyield_desktop.app.forecaster import Forecaster
 from cropyield_desktop.app.model_choice import ModelRequest
@@ -58,3 +59,26 @@ def test_a_failure_to_print_issues_nothing(kale):
     with pytest.raises(OSError, match="no paper"), issued_once_printed(kale, snapshot_of(kale).forecast):
         raise OSError("no paper")
     assert issued_outlooks(kale).forecasts.empty
+
+
+def test_each_issued_row_names_the_model_that_made_it(ours, demo):
+    load(
+        demo,
+        plots="plot,area_ha\nK,0.5",
+        cycles="cycle,plot,crop,yield_kg_ha\npast,K,kale,9000\nnow,K,kale,",
+        operations="cycle,operation,date\npast,sowing,2025-07-01\npast,harvest,2025-08-10\nnow,sowing,2025-09-20",
+    )
+    by_crop = {"bok choy": "auto", "kale": "average"}
+    assert ours.forecast(issue=True).attrs["model_of_crop"] == by_crop
+    for rows in issued_outlooks(demo):
+        assert dict(zip(rows["crop"], rows["model"], strict=True)) == by_crop
+    assert snapshot_of(demo).forecast.made_by() == "Model: auto. With too few harvests, the average serves for kale."
+
+
+def test_a_forecast_that_the_average_made_alone_goes_by_its_name(kale):
+    load(
+        kale,
+        cycles="cycle,plot,crop,yield_kg_ha\npast,A,kale,9000",
+        operations="cycle,operation,date\npast,sowing,2025-07-01\npast,harvest,2025-08-10",
+    )
+    assert open_workspace(kale.path).supply(model="xgboost").attrs["model"] == "average"

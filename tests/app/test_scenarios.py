@@ -1,7 +1,7 @@
 import pytest
 
 from cropyield_desktop import Refusal, open_workspace
-from cropyield_desktop.app.scenarios import saved_scenarios
+from cropyield_desktop.app.scenarios import saved_scenarios, scenario_summary
 from tests.helpers import load
 
 
@@ -17,3 +17,16 @@ def test_a_scenario_whose_filters_leave_only_series_that_have_ended_is_refused(e
     load(empty, yields="\n".join(["region,crop,year,yield_kg_ha,area_ha", *rows]))
     with pytest.raises(Refusal, match="no series with a yield since 2018"):
         open_workspace(empty.path).regional.scenario(to_year=2022, area_change=5, min_years=5, model="average")
+
+
+def test_a_scenario_with_too_few_yields_for_a_model_names_the_average(empty):
+    rows = [f"Old,wheat,{year},3000,50" for year in range(2014, 2021)]
+    load(empty, yields="\n".join(["region,crop,year,yield_kg_ha,area_ha", *rows]))
+    table = open_workspace(empty.path).regional.scenario(to_year=2022, area_change=5, min_years=5, model="xgboost")
+    assert table.attrs["model"] == "average"
+
+
+def test_a_scenario_of_an_earlier_version_is_not_said_to_be_out_of_date(empty):
+    empty.save_document("scenarios", "old", {"about": "Warmer.", "table": {}})
+    summary = scenario_summary(empty, saved_scenarios(empty)["old"])
+    assert summary == "Warmer. An earlier version ran this, and the records may have changed since."

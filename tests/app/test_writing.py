@@ -6,6 +6,7 @@ from cropyield_desktop.app import fieldwork
 from cropyield_desktop.app.editing import count_deletions, delete_rows, store_assumptions
 from cropyield_desktop.app.merging import merge_names
 from cropyield_desktop.app.weather import accept_weather
+from cropyield_desktop.app.writing import Edits, write
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import DAY, TODAY, contents, load
 
@@ -92,3 +93,12 @@ def test_merged_crops_bring_their_cycles_contracts_and_one_set_of_phases(empty):
     assert records.crops[["crop", "packout_pct"]].to_numpy().tolist() == [["kale", 80]]
     assert [*records.cycles["crop"], *records.contracts["crop"]] == ["kale"] * 3
     assert list(records.phases["operation"]) == ["sowing", "thinning"]
+
+
+def test_a_name_that_is_mistyped_again_can_be_merged_again(empty):
+    mistyped = pd.DataFrame({"crop": ["Kale x"]})
+    load(empty, crops="crop\nkale")
+    for _time in range(2):
+        write(empty, "type", lambda _records: Edits(new={"crops": mistyped}))
+        merge_names(empty, "crops", ["Kale x", "kale"], "kale")
+        assert list(empty.records().crops["crop"]) == ["kale"]

@@ -20,5 +20,5 @@ def test_the_demo_never_replaces_a_file(tmp_path):
     path = tmp_path / "ours.db"
     path.write_text("records")
     with pytest.raises(Refusal, match="already exists"):
-        create_demo(path)
+        create_demo(path, TODAY)
     assert path.read_text() == "records"

@@ -9,6 +9,6 @@ def test_plots_without_area_and_overdue_crops_are_named_and_left_out(kale):
     outlook = forecast(kale, TODAY + 60 * DAY)
     supply = weekly_supply(outlook)
     alerts = "\n".join(list_alerts(outlook, supply))
-    assert "no area, so the supply leaves them out: B" in alerts
-    assert "expected harvest, so the supply leaves them out: c" in alerts
+    assert "the plot has no area: B" in alerts
+    assert "the harvest is far overdue: c" in alerts
     assert not supply["supply_kg"].any()

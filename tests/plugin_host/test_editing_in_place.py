@@ -3,10 +3,11 @@ import os
 import numpy as np
 import pytest
 
+from cropyield_desktop.app.model_choice import choose_model
 from cropyield_desktop.plugin_host import sources
 from cropyield_desktop.plugin_host.fitting import Recipe
 from cropyield_desktop.plugin_host.registry import find_model
-from cropyield_desktop.runtime.jobs import UNWATCHED
+from cropyield_desktop.runtime.jobs import UNWATCHED, Cancelled, Job
 from cropyield_desktop.runtime.user_folder import user_folder
 from cropyield_desktop.training.stored import trained_model
 
@@ -97,3 +98,12 @@ def test_a_pip_installed_plugin_changes_with_its_files(tmp_path, monkeypatch):
     first = sources.fingerprint_of("pipped.model")
     (tmp_path / "pipped" / "model.py").write_text("A = 2")
     assert sources.fingerprint_of("pipped.model") != first
+
+
+def test_examining_the_workspaces_edited_plugin_can_be_cancelled(empty):
+    write_plugin({"constant.py": constant_model("import time; time.sleep(40); YIELD = 1")})
+    empty.save_document("settings", "model", "constant")
+    job = Job()
+    job.cancelled.set()
+    with pytest.raises(Cancelled):
+        choose_model(empty, job=job)

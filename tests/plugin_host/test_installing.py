@@ -57,3 +57,17 @@ def test_an_update_replaces_stored_models_unless_it_fails_its_check(demo, tmp_pa
     assert list(forecast(demo, model="mine").cycles["yield_kg_ha"] - first) == pytest.approx(
         [100] * len(first), abs=0.2
     )
+
+
+def test_an_update_of_a_data_file_alone_is_a_new_version(tmp_path):
+    folder = tmp_path / "weighted"
+    folder.mkdir()
+    (folder / "weighted.py").write_text(TEMPLATE)
+    versions = []
+    for weights in ("1", "2"):
+        (folder / "weights.txt").write_text(weights)
+        installing.install_plugin(folder, UNWATCHED)
+        versions.append(available_models("cycles")["my-model"].version)
+    assert versions[0] != versions[1]
+    (user_folder("plugins") / "weighted" / "its own.log").write_text("written while it ran")
+    assert available_models("cycles")["my-model"].version == versions[1]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from cropyield_plugins.auto.blend import blend_weights
-from cropyield_plugins.auto.gaussian_process import Observations
+from cropyield_plugins.auto.gaussian_process import TrainingPoints
 from cropyield_plugins.auto.size_tuning import Priors, SizeSearch
 from scipy.optimize import approx_fprime
 
@@ -17,7 +17,7 @@ from tests.helpers import forecast
 def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
     random = np.random.default_rng(0)
     codes = np.column_stack([random.integers(0, 4, 30), random.integers(4, 7, 30)])
-    observed = Observations(inputs=random.normal(size=(30, 3)), codes=codes, targets=random.normal(size=30))
+    observed = TrainingPoints(inputs=random.normal(size=(30, 3)), codes=codes, targets=random.normal(size=30))
     priors = Priors(families=np.array([[1, 0], [1, 0], [0, 1]]), deviation=0.8, group_variances=np.array([0.03, 0.15]))
     search = SizeSearch(observed, priors)
     point = random.normal(0, 0.5, search.dimensions)

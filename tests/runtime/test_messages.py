@@ -57,7 +57,7 @@ def test_no_message_hides_from_the_extraction():
     assert [
         call.args[0].value
         for call in CALLS
-        if called(call) in ("_", "ngettext") and call.args[0].value not in singulars
+        if getattr(call.func, "id", "") in ("_", "ngettext") and call.args[0].value not in singulars
     ] == []
 
 

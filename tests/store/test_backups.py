@@ -34,7 +34,7 @@ def test_damage_is_found_never_displaces_a_backup_and_is_restored_from(demo, tmp
     backups.back_up(demo, copy)
     good = copy.read_bytes()
     harm(demo.path)
-    for action in (backups.check, lambda workspace: backups.back_up(workspace, copy)):
+    for action in (lambda workspace: backups.check(workspace.path), lambda workspace: backups.back_up(workspace, copy)):
         with pytest.raises(Refusal, match="damaged"):
             action(Workspace(demo.path))
     assert copy.read_bytes() == good

@@ -43,7 +43,7 @@ def test_being_killed_at_any_write_leaves_the_state_before_or_after(demo, tmp_pa
         status = subprocess.run(
             [sys.executable, "-c", DYING, *map(str, [writes, command, path, *extra])], capture_output=True
         ).returncode
-        backups.check(Workspace(path))
+        backups.check(path)
         states.append(contents(Workspace(path)))
         assert not (tmp_path / "copy.db").exists() or contents(Workspace(tmp_path / "copy.db")) == before
         if status != 9:

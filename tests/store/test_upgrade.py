@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from cropyield_desktop import open_workspace
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.runtime.user_folder import user_folder
@@ -50,7 +51,7 @@ def test_a_migration_is_preceded_by_a_backup(demo, monkeypatch):
 @pytest.mark.parametrize("version", sorted(folder.name for folder in FIXTURES.iterdir()))
 def test_a_workspace_of_each_format_opens_whole(tmp_path, version):
     workspace = Workspace(shutil.copyfile(FIXTURES / f"{version}" / "workspace.db", tmp_path / "old.db"))
-    backups.check(workspace)
+    backups.check(workspace.path)
     export_records(workspace.records(), tmp_path)
     for then in (FIXTURES / f"{version}").glob("*.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / then.name)[list(expected := pd.read_csv(then))], expected)
@@ -97,28 +98,50 @@ def test_an_upgrade_drops_the_models_that_are_damaged_already(format_1, harm):
     assert run_sql(format_1, "SELECT model FROM models ORDER BY id") == [("xgboost",), ("cnn",)]
 
 
-@pytest.mark.parametrize(("obstacle", "cause"), [("read-only", "is read-only"), ("full", "disk is full")])
-def test_a_workspace_that_cannot_be_written_is_refused_untouched(format_1, monkeypatch, obstacle, cause):
+def test_a_read_only_workspace_is_read_whole_and_follows_a_colleagues_changes(format_1, monkeypatch):
     connect = sqlite3.connect
 
-    def hindered(path, **options):
-        if path != format_1:
-            return connect(path, **options)
-        if obstacle == "read-only":
-            # As SQLite opens a write-protected file. Permissions would not stop tests that run as root.
-            return connect(f"{path.as_uri()}?mode=ro", uri=True, **options)
-        return connect(path, **options).execute("PRAGMA max_page_count = 1").connection
+    def write_protected(path, **options):
+        # Permissions would not stop tests that run as root.
+        return (
+            connect(f"{path.as_uri()}?mode=ro", uri=True, **options) if path == format_1 else connect(path, **options)
+        )
 
-    monkeypatch.setattr(sqlite3, "connect", hindered)
-    with pytest.raises(Refusal, match=f"earlier version. It must be upgraded.*\n.*{cause}"):
-        Workspace(format_1)
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", write_protected)
+        workspace = Workspace(format_1)
+        assert len(issued_outlooks(workspace).forecasts) == len(forecast(workspace).cycles) > 0
+        with pytest.raises(Refusal, match=r"old\.db: The file or its folder is read-only"):
+            workspace.undo()
     assert_untouched(format_1)
+    run_sql(format_1, "UPDATE crops SET crop = 'edamame' WHERE crop = 'soy'")
+    run_sql(format_1, "INSERT OR REPLACE INTO revisions VALUES ('crops', 'changed')")
+    assert "edamame" in set(workspace.records().crops["crop"])
+
+
+def test_checking_an_old_backup_leaves_it_for_the_old_version(format_1):
+    backups.check(format_1)
+    assert_untouched(format_1)
+
+
+def test_restoring_an_old_backup_keeps_no_copy_of_its_draft(format_1, tmp_path):
+    backups.restore(format_1, tmp_path / "restored.db")
+    assert len(Workspace(tmp_path / "restored.db").records().cycles)
+    assert_untouched(format_1)
+
+
+def test_an_upgrade_is_told_once_with_the_place_of_the_copy(format_1, caplog):
+    open_workspace(format_1)
+    open_workspace(format_1)
+    (copy,) = user_folder("backups").rglob("*before upgrade.db")
+    (told,) = [note for note in caplog.messages if "was upgraded" in note]
+    assert str(copy) in told
 
 
 @pytest.mark.parametrize("room_for_the_copy", [False, True])
 def test_a_full_disk_stops_an_upgrade_with_a_message_alone(format_1, room_for_the_copy):
     largest = format_1.stat().st_size if room_for_the_copy else 10_000
-    failure, cause = cropyield_on_a_full_disk("check", format_1, largest_file_bytes=largest)
+    failure, cause = cropyield_on_a_full_disk("forecast", format_1, largest_file_bytes=largest)
     assert "must be upgraded" in failure
     assert "full" in cause
     assert_untouched(format_1)

@@ -89,7 +89,7 @@ def _assume_metric(variables: list[SheetColumn], header: Header) -> list[str]:
     if header.source.asks_units:
         text = _("It does not state its units, and files like it come in three systems.")
         raise Question(text, "units", choices=UNIT_SYSTEMS)
-    return [_("No unit is stated for {columns}, so they were read as metric.", columns=listed(unstated))]
+    return [_("No unit is stated for {columns}, so metric units were assumed.", columns=listed(unstated))]
 
 
 def _conventions(header: Header, variables: Mapping[str, SheetColumn], moments: Moments) -> Conventions:

@@ -13,6 +13,7 @@ import charset_normalizer
 import pandas as pd
 
 from cropyield_desktop.importing.answers import ENCODINGS
+from cropyield_desktop.runtime.archives import BYTES_PER_MB
 from cropyield_desktop.runtime.messages import Refusal, _
 
 # The limits that docs/files.md promises. Each is a judgement of what an office's computer can hold in memory.
@@ -24,7 +25,6 @@ MAX_CELLS = 60_000_000
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-_BYTES_IN_MB = 1e6
 # Of two that split a file equally well, the earlier is taken: a comma is often a decimal mark.
 _DELIMITERS = "\t;,|"
 # Some hundreds of rows, which show the delimiter as well as a million do.
@@ -99,7 +99,7 @@ def text_sheet(path: Path, text: str) -> Sheet:
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_MB * _BYTES_IN_MB:
+        if path.stat().st_size > MAX_FILE_MB * BYTES_PER_MB:
             raise Refusal(_("It is larger than the limit of {limit} MB. Split it.", limit=MAX_FILE_MB))
         return path.read_bytes()
     except OSError as error:
@@ -143,7 +143,7 @@ def _check_unpacked_size(content: bytes) -> None:
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         unpacked_bytes = sum(entry.file_size for entry in archive.infolist())
-    if unpacked_bytes > MAX_UNPACKED_MB * _BYTES_IN_MB:
+    if unpacked_bytes > MAX_UNPACKED_MB * BYTES_PER_MB:
         raise Refusal(_("It unpacks to more than the limit of {limit} MB.", limit=MAX_UNPACKED_MB))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QCursor
+from PySide6.QtGui import QColor, QCursor, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel, QSizePolicy, QToolTip, QWidget
 
 from cropyield_desktop.records.readable import cell_text, heading_of, size_of_unit
@@ -17,6 +17,7 @@ from cropyield_desktop.ui.charts.axes import Axis, Values, plain_numbers
 from cropyield_desktop.ui.theme import colours, faded
 from cropyield_desktop.ui.widgets.layout import column, tooltip
 from cropyield_desktop.ui.widgets.prompts import ask_to_save
+from cropyield_desktop.ui.widgets.veil import refuse_if_veiled
 
 GRID_OPACITY = 90
 """Out of 255."""
@@ -68,7 +69,7 @@ class Chart(QWidget):
         self.clear()
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(_("Copy chart"), lambda: QApplication.clipboard().setPixmap(self.grab()))
+        self.addAction(_("Copy chart"), lambda: QApplication.clipboard().setPixmap(self._picture()))
         self.addAction(_("Save chart…"), self._save)
 
     def name_axes(self, x: str, y: str) -> None:
@@ -203,9 +204,13 @@ class Chart(QWidget):
         words = self.describe_at(self.view.mapSceneToView(position)) if inside else None
         QToolTip.showText(QCursor.pos(), tooltip(words) if words else "", self)
 
+    def _picture(self) -> QPixmap:
+        refuse_if_veiled(self)
+        return self.grab()
+
     def _save(self) -> None:
         path = ask_to_save(self, "chart.png", "PNG (*.png)")
-        if path and not self.grab().save(str(path)):
+        if path and not self._picture().save(str(path)):
             raise Refusal(_("{path} cannot be written.", path=path))
 
 

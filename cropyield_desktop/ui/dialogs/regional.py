@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from cropyield_desktop.app.limits import NUMBERS
+from cropyield_desktop.app.limits import NUMBERS, WHOLE_NUMBERS
 from cropyield_desktop.app.regional import RegionalData, save_filters
 from cropyield_desktop.app.scenarios import MAX_YEARS_AHEAD, ScenarioRequest
 from cropyield_desktop.app.workspaces import Workspace
@@ -23,8 +23,8 @@ _USUAL_WARMING_C = "2"
 
 def filters_form(parent: QWidget, session: Session, data: RegionalData) -> Form:
     """The open form, which also lists what the present filters leave out."""
-    farms = number_field(data.filters.min_farms, 1, 1000)
-    years = number_field(data.filters.min_years, 1, 200)
+    farms = number_field(data.filters.min_farms, *WHOLE_NUMBERS["min_farms"])
+    years = number_field(data.filters.min_years, *WHOLE_NUMBERS["min_years"])
     own_cycles = QCheckBox(_("Include our own cycles, by station"))
     own_cycles.setChecked(bool(data.filters.own_cycles))
     left_out = FrameTable("yields")

@@ -47,6 +47,7 @@ class _OfficeFields:
         self._area.value, _hectares = unit_of("area_ha")
         self._weight = Choice(KILOGRAMS_IN)
         self._weight.value, _kilograms = unit_of("quantity_kg")
+        self._units_before = (self._area.value, self._weight.value)
         self._place_before = str(second_place(session.workspace) or "")
         self._place = QLineEdit(self._place_before, placeholderText=_("Such as a USB stick"))
         self.fields: dict[str, QWidget] = {
@@ -59,7 +60,9 @@ class _OfficeFields:
         if self._place.text() != self._place_before:
             set_second_place(self._session.workspace, self._place.text())
             self._session.back_up_if_due()
-        save_units(self._session.workspace, self._area.value, self._weight.value)
+        # Only if they changed, so that the language can be changed beside a read-only workspace.
+        if (self._area.value, self._weight.value) != self._units_before:
+            save_units(self._session.workspace, self._area.value, self._weight.value)
 
     def _browse(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._parent):

@@ -17,6 +17,7 @@ from cropyield_desktop.ui.charts.timeline import TimelineChart
 from cropyield_desktop.ui.documents.document import Document
 
 _SUPPLY_CHART_PX = 230
+# About three lines for one day. The table below it has every plot.
 _MOST_PLOTS_NAMED = 40
 # The timeline's rows, and the room for its legend and axis, are sized so that this many plots fill a page.
 _PLOTS_PER_PAGE = 45
@@ -36,7 +37,7 @@ def outlook_document(snapshot: Snapshot, *, simulated: bool) -> Document:
         raise Refusal(_("Nothing is growing, planned or contracted on {date}.", date=snapshot.as_of.date()))
     document = Document(_("Weekly outlook, {date}", date=snapshot.as_of.date()), simulated=simulated)
     if overview.alerts:
-        document.heading(_("Needs attention"))
+        document.heading(_("Alerts"))
         for alert in overview.alerts:
             document.paragraph(f"• {alert}")
     _add_supply(document, overview)

@@ -16,6 +16,7 @@ from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 _LEADING = ["plot", "crop", "stage", "harvest_date", "yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"]
 _OF_LOSSES = ["loss_pct", "model_yield_kg_ha"]
 _TRAILING = ["harvest_early", "harvest_late", "cycle", "note"]
+_SEARCH_WIDTH_PX = 260
 
 
 class ForecastsPage(Page):
@@ -29,11 +30,12 @@ class ForecastsPage(Page):
         self.table = FrameTable("forecasts")
         self.table.selectionModel().currentRowChanged.connect(self._show_details)
         self.details = CyclePanel(session, "forecasts")
-        self.made_by = text("", "muted")
+        self.made_by = text("", "muted", wrap=True)
         search = QLineEdit(placeholderText=_("Search"))
+        search.setMaximumWidth(_SEARCH_WIDTH_PX)
         search.textChanged.connect(self.table.frame_model.search)
         save_button = button(_("Save table…"), self.table.save)
-        header = row(text(_("Forecasts"), "title"), self.made_by, None, search, save_button)
+        header = row(text(_("Forecasts"), "title"), (self.made_by, 1), search, save_button)
         left = column((card("", self.chart), 2), (card("", self.table), 3))
         self.lay_out(column(header, (row((left, 2), (card("", self.details), 1)), 1)))
 
@@ -42,7 +44,7 @@ class ForecastsPage(Page):
         if snapshot is None or snapshot.cycles is None or snapshot.cycles.empty:
             return self.why_no_forecast()
         cycles = snapshot.cycles
-        self.made_by.setText(_("Model: {model}.", model=snapshot.forecast.basis.model))
+        self.made_by.setText(snapshot.forecast.made_by())
         of_losses = _OF_LOSSES if cycles["loss_pct"].notna().any() else []
         self.table.show_frame(cycles[_LEADING + of_losses + _TRAILING])
         self._draw_chart(cycles.dropna(subset=["harvest_date", "yield_kg_ha"]))

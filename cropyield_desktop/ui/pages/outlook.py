@@ -37,13 +37,13 @@ class OutlookPage(Page):
         self.alerts = QListWidget()
         self.alerts.setWordWrap(True)
         self.alerts.setSpacing(3)
-        issue_button = button(_("Issue this outlook"), lambda: session.with_final_snapshot(self._issue))
+        issue_button = button(_("Issue this outlook"), lambda: session.with_final_snapshot("issue", self._issue))
         issue_button.setToolTip(_("Keep it as it stands, to compare later with what happened."))
         actions = (issue_button, button(_("Save PDF…"), self._save_pdf), button(_("Print…"), self._print))
         header = row(text(_("Outlook"), "title"), self.crop, (self.headline, 1), *actions)
         supply = card("", row(text(_("Weekly supply"), "heading"), None, self.made_by), (self.chart, 1))
         left = column((supply, 5), (card("", self.weeks), 4))
-        right = column((card(_("Needs attention"), self.alerts), 1), (card(_("Next harvests"), self.harvests), 2))
+        right = column((card(_("Alerts"), self.alerts), 1), (card(_("Next harvests"), self.harvests), 2))
         self.lay_out(column(header, (row((left, 5), (right, 4)), 1)))
 
     def draw(self) -> str | None:
@@ -59,7 +59,7 @@ class OutlookPage(Page):
         self.weeks.show_frame(weeks)
         self.harvests.show_frame(overview.harvests)
         self.alerts.clear()
-        self.alerts.addItems(overview.alerts or [_("Nothing needs attention.")])
+        self.alerts.addItems(overview.alerts or [_("There are no alerts.")])
         return None
 
     def _issue(self, snapshot: Snapshot) -> None:
@@ -68,7 +68,7 @@ class OutlookPage(Page):
 
     def _save_pdf(self) -> None:
         if path := ask_to_save(self, _("Outlook") + f" {self.session.as_of.date()}.pdf", "PDF (*.pdf)"):
-            self._put_on_paper(lambda document: document.save(path))
+            self._put_on_paper(f"save {path}", lambda document: document.save(path))
 
     def _print(self) -> None:
         # Not at the top: loading it looks for printers, which can take seconds.
@@ -76,10 +76,10 @@ class OutlookPage(Page):
 
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
         if QPrintDialog(printer, self).exec():
-            self._put_on_paper(lambda document: document.print_on(printer))
+            self._put_on_paper("print", lambda document: document.print_on(printer))
 
-    def _put_on_paper(self, output: Callable[[Document], None]) -> None:
-        """What was printed has been said, so it is issued too."""
+    def _put_on_paper(self, purpose: str, output: Callable[[Document], None]) -> None:
+        """Others will act on a printed outlook, so it is also issued, and enters the track record."""
         session = self.session
 
         def print_and_issue(snapshot: Snapshot) -> None:
@@ -89,7 +89,7 @@ class OutlookPage(Page):
             session.runner.noted.emit(issued_sentence(snapshot.forecast))
             session.refresh()
 
-        session.with_final_snapshot(print_and_issue)
+        session.with_final_snapshot(purpose, print_and_issue)
 
 
 def _headline(next_week: pd.Series) -> str:

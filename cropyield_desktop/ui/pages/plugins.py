@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from cropyield_desktop.app import plugins
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import Refusal, _
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
@@ -44,7 +44,7 @@ class PluginsPage(Page):
 
         def show(found: tuple[pd.DataFrame, str]) -> None:
             table, device = found
-            self.table.show_frame(table)
+            self.table.show_frame(table.assign(serves=table["serves"].map(_kinds_in_words)))
             self.device.setText(device)
 
         self.session.runner.start("plugin list", look, show)
@@ -82,7 +82,7 @@ class PluginsPage(Page):
 
         def finish(words: str) -> None:
             self.session.runner.noted.emit(words)
-            self.session.start_afresh()
+            self.session.retry_and_refresh()
 
         self.session.runner.start("plugin change", work, finish, _("Changing plugins"))
 
@@ -91,3 +91,8 @@ class PluginsPage(Page):
         if len(names) != 1 or names.iloc[0] not in plugins.added_plugin_names():
             raise Refusal(_("Select one plugin that was added. Built-in models stay."))
         return names.iloc[0]
+
+
+def _kinds_in_words(kinds: str) -> str:
+    words = {"cycles": _("Cycles"), "regions": _("Regions"), "weather": _("Weather")}
+    return listed([words[kind] for kind in kinds.split()])

@@ -32,6 +32,7 @@ _FIRST_TABS = (
     "yields",
     "monthly_weather",
 )
+# Short enough that the table seems to change as the editor closes.
 _WAIT_FOR_EDITOR_MS = 50
 
 

@@ -66,7 +66,7 @@ class TrainingPage(Page):
         self.crop.offer(snapshot.crops_with_history)
         names = models.model_names("cycles")
         self.model.offer(names, self.model.value if self.model.value in names else snapshot.forecast.basis.model)
-        ranked_for = (self.crop.value, snapshot.as_of, snapshot.state.records, session.state.model)
+        ranked_for = (self.crop.value, snapshot.as_of, snapshot.state.records, session.state.model, names)
         if ranked_for != self._ranked_for:
             self._ranked_for = ranked_for
             self._results = {}
@@ -108,7 +108,7 @@ class TrainingPage(Page):
         self._settings_button.setEnabled(models.has_settings(name))
         self._tune_button.setEnabled(models.has_settings(name))
         in_use = _("Forecasts use {model}.", model=self.session.snapshot.forecast.basis.model)
-        self.about.setText(f"{_how_trained(result)} {in_use}")
+        self.about.setText(self._too_few_harvests() or f"{_how_trained(result)} {in_use}")
         if "train" not in self.session.runner.running:
             draw_losses(self.losses, result.losses if result else [])
             if result and not result.losses:
@@ -118,6 +118,10 @@ class TrainingPage(Page):
         if result and len(result.validation):
             draw_against_observed(self.fit, result.validation)
             draw_residuals(self.residuals, result.validation, self.residuals_by.value)
+
+    def _too_few_harvests(self) -> str:
+        assert self.session.snapshot
+        return models.too_few_harvests_note(self.session.snapshot.forecast, self.crop.value)
 
     def _add_live_losses(self, job_name: str, step: int, losses: dict[str, float]) -> None:
         if job_name not in ("train", "retrain") or not self.isVisible():

@@ -14,6 +14,7 @@ from cropyield_desktop.records.readable import heading_of, readable
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.widgets.frame_model import FrameModel, Role
 from cropyield_desktop.ui.widgets.prompts import TABLE_FILES, ask_to_save
+from cropyield_desktop.ui.widgets.veil import refuse_if_veiled
 
 _WIDEST_COLUMN_PX = 340
 _COLUMN_PADDING_PX = 22
@@ -80,6 +81,7 @@ class FrameTable(QTableView):
 
     def copy(self) -> None:
         """Put the selected cells on the clipboard, unrounded, as a spreadsheet takes them."""
+        refuse_if_veiled(self)
         cells = {(index.row(), index.column()): index.data(Role.EditRole) for index in self.selectedIndexes()}
         if cells:
             QApplication.clipboard().setText(pd.Series(cells).unstack().to_csv(sep="\t", header=False, index=False))
@@ -87,6 +89,8 @@ class FrameTable(QTableView):
     def save(self) -> None:
         """Ask for a file, and write the rows that are shown to it."""
         if path := ask_to_save(self, f"{label(self.name)}.xlsx", TABLE_FILES):
+            # After the dialog, since figures are often brought up to date, or go out of date, while it is open.
+            refuse_if_veiled(self)
             write_table(readable(self.frame_model.frame.iloc[self.frame_model.rows]), path)
 
     def _fit_columns(self) -> None:

@@ -4,13 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.theme import colours, faded
 from cropyield_desktop.ui.widgets.layout import column, row, text
 
 # Plainly faded, and still readable.
 _OPACITY = 0.62
-# Below a page's title and buttons.
-_NOTICE_TOP_PX = 44
+# The notice is at the foot of the page, where it hides no heading or legend.
+_NOTICE_BOTTOM_PX = 24
 _WIDEST_NOTICE_PX = 700
 
 
@@ -22,8 +23,8 @@ class Veil(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.notice = text("", "outOfDate")
         self.notice.setMaximumWidth(_WIDEST_NOTICE_PX)
-        layout = column(row(None, self.notice, None), None)
-        layout.setContentsMargins(0, _NOTICE_TOP_PX, 0, 0)
+        layout = column(None, row(None, self.notice, None))
+        layout.setContentsMargins(0, 0, 0, _NOTICE_BOTTOM_PX)
         self.setLayout(layout)
         self.hide()
 
@@ -36,3 +37,12 @@ class Veil(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         QPainter(self).fillRect(self.rect(), faded(colours["window"], _OPACITY))
+
+
+def refuse_if_veiled(widget: QWidget) -> None:
+    """Refuse if the widget lies under a veil, so that its figures are not copied or saved without that mark."""
+    holder = widget.parentWidget()
+    while holder:
+        if any(isinstance(child, Veil) and child.isVisible() for child in holder.children()):
+            raise Refusal(_("These figures are out of date, so they cannot be copied or saved until they are updated."))
+        holder = holder.parentWidget()

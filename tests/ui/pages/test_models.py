@@ -1,9 +1,11 @@
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from cropyield_desktop import open_workspace
 from cropyield_desktop.ui.theme import BLUE, ORANGE
 from tests.helpers import DAY, TODAY
+from tests.plugin_host.test_editing_in_place import constant_model, write_plugin
 from tests.plugin_host.test_plugins import FIT, plugin_file
-from tests.ui.driving import pixels_of, press, settle, visit
+from tests.ui.driving import pixels_of, press, settle, visit, wait_until
 
 
 def test_the_track_record_replays_history(opened):
@@ -56,3 +58,12 @@ def test_a_plugin_from_a_stick_appears_at_once_and_one_that_fails_gives_way(open
     settle(opened)
     assert any("fussy failed" in box.text() for box in opened.findChildren(QMessageBox))
     assert opened.session.overview.model_of_crop == {"bok choy": "auto"}
+
+
+def test_the_ranking_drops_a_plugin_that_is_edited_in_place(opened, demo):
+    write_plugin({"constant.py": constant_model("YIELD = 111")})
+    open_workspace(demo.path).train(model="constant")
+    ranking = visit(opened, "models").training.ranking.frame_model
+    wait_until(lambda: "constant" in set(ranking.frame.get("model", [])), 30)
+    write_plugin({"constant.py": constant_model("YIELD = 222")})
+    wait_until(lambda: set(ranking.frame.get("model", [])) == {"auto", "average"}, 30)

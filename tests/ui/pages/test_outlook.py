@@ -1,11 +1,14 @@
 import pytest
+from PySide6.QtWidgets import QMessageBox
 
 from cropyield_desktop import open_workspace
 from cropyield_desktop.app import snapshot
 from cropyield_desktop.app.model_choice import use_model
+from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.theme import BLUE
+from tests.helpers import DAY, TODAY
 from tests.ui.driving import menu, pixels_of, press, settle, visit, wait_until
 
 
@@ -87,3 +90,40 @@ def test_an_earlier_models_figures_stay_faded_until_it_is_trained_again(opened, 
     assert "Press F5" in page.veil.notice.text()
     menu(opened, "Refresh")
     assert not page.veil.isVisible()
+
+
+def test_each_request_is_met_once_and_for_the_date_at_the_press(opened, demo, choose_file, tmp_path):
+    page = visit(opened, "outlook")
+    choose_file(tmp_path / "week.pdf")
+    for action in ("Save PDF…", "Issue this outlook", "Issue this outlook"):
+        press(page, action)
+    opened.session.set_as_of(TODAY - 10 * DAY)
+    settle(opened)
+    assert (tmp_path / "week.pdf").stat().st_size
+    issued = issued_outlooks(Workspace(demo.path)).supply
+    assert list(issued.drop_duplicates("outlook_id")["as_of"]) == [TODAY, TODAY]
+    assert opened.session.snapshot.as_of == TODAY - 10 * DAY
+
+
+def test_the_window_does_not_close_silently_on_an_outlook_that_was_asked_for(opened, demo):
+    press(visit(opened, "outlook"), "Issue this outlook")
+    with pytest.raises(Refusal, match="not yet been issued"):
+        opened.open_workspace(demo.path)
+    assert not opened.close()
+    settle(opened)
+    assert len(issued_outlooks(Workspace(demo.path)).supply)
+    press(opened.findChild(QMessageBox), "Close without it")
+    assert not opened.isVisible()
+
+
+def test_faded_figures_cannot_be_saved_or_copied(opened, choose_file, tmp_path):
+    page = visit(opened, "forecasts")
+    choose_file(tmp_path / "forecasts.csv")
+    lose_nine_tenths(opened)
+    for take_away in (page.table.save, page.table.copy, page.chart._save):
+        with pytest.raises(Refusal, match="out of date"):
+            take_away()
+    assert not (tmp_path / "forecasts.csv").exists()
+    settle(opened)
+    page.table.save()
+    assert (tmp_path / "forecasts.csv").exists()
