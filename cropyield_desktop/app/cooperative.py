@@ -1,11 +1,13 @@
-"""The Python API: a method for each command, with its options as keywords. The command line is made of these."""
+"""The Python API: a method for each command, with its options as keywords. The command line is made of these.
+
+The import, the study and the regions are loaded by the methods that use them, so that other commands start sooner.
+"""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -13,19 +15,18 @@ from cropyield_desktop.app import backups, editing, exporting, models, outlook, 
 from cropyield_desktop.app.basis import Basis
 from cropyield_desktop.app.clock import Day, as_date, today
 from cropyield_desktop.app.forecaster import Forecast, Forecaster
-from cropyield_desktop.app.importing import import_for_script
 from cropyield_desktop.app.limits import STUDY_PARTS, check_choice, check_numbers
 from cropyield_desktop.app.model_choice import ModelRequest, use_model, workspace_model
-from cropyield_desktop.app.regional import RegionalData, forecast_year, left_out_notes, read_regions, residuals_since
-from cropyield_desktop.app.scenarios import ScenarioRequest, run_scenario
 from cropyield_desktop.app.startup import start_up
-from cropyield_desktop.app.study import StudyDesign, run_study
 from cropyield_desktop.app.weather import weather_problems
 from cropyield_desktop.app.workspaces import open_for_commands
 from cropyield_desktop.forecasting.supply import WEEKS
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cropyield_desktop.app.regional_commands import RegionalCommands
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -47,10 +48,16 @@ class Cooperative:
     def __init__(self, workspace: Workspace, job: Job) -> None:
         self._workspace = workspace
         self._job = job
-        self.regional = Regional(workspace, job)
 
     def __repr__(self) -> str:
         return f"<Cooperative in {self._workspace.path}>"
+
+    @property
+    def regional(self) -> "RegionalCommands":
+        """The `regional` commands."""
+        from cropyield_desktop.app.regional_commands import RegionalCommands
+
+        return RegionalCommands(self._workspace, self._job)
 
     @property
     def model(self) -> str:
@@ -63,6 +70,8 @@ class Cooperative:
 
     def import_(self, *sources: AnyPath | Iterable[AnyPath], **answers: Any) -> pd.DataFrame:
         """Import files or folders, or lists of them, at once. Returns the counts of new, changed and unchanged rows."""
+        from cropyield_desktop.app.importing import import_for_script
+
         counts = import_for_script(self._workspace, _paths_in(sources), self._job, **answers)
         return Basis(self._workspace.records_revision(), today()).stamp(counts)
 
@@ -173,6 +182,8 @@ class Cooperative:
         device: str = "auto",
     ) -> dict[str, pd.DataFrame]:
         """Run the first paper's experiments, or `only` some. Returns the tables by name."""
+        from cropyield_desktop.app.study import StudyDesign, run_study
+
         parts = [only] if isinstance(only, str) else list(only)
         design = StudyDesign(parts or STUDY_PARTS, seeds, epochs, cross_validate, crop, device)
         date = as_date(as_of)
@@ -185,83 +196,6 @@ class Cooperative:
         if forecast.model_problem:
             self._job.on_note(forecast.model_problem)
         return forecast
-
-
-class Regional:
-    """The `regional` commands. Each also takes the filters `min_farms`, `min_years` and `own_cycles`."""
-
-    def __init__(self, workspace: Workspace, job: Job) -> None:
-        self._workspace = workspace
-        self._job = job
-
-    def series(self, **filters: Any) -> pd.DataFrame:
-        """The yearly series, with farms aggregated."""
-        data = self._read(filters)
-        return data.basis.stamp(data.series)
-
-    def forecast(
-        self,
-        *,
-        year: int,
-        through_month: int = 0,
-        model: str | None = None,
-        seed: int = 0,
-        device: str = "auto",
-        **filters: Any,
-    ) -> pd.DataFrame:
-        """A year's yield for each series, from earlier years and its own weather through that month."""
-        check_numbers(year=year)
-        request = ModelRequest(model, seed, device)
-        result = forecast_year(self._read(filters, year), year, through_month, request, self._job)
-        return replace(result.basis, model=result.model).stamp(result.table)
-
-    def residuals(
-        self,
-        *,
-        from_year: int,
-        through_month: int = 0,
-        model: str | None = None,
-        seed: int = 0,
-        device: str = "auto",
-        **filters: Any,
-    ) -> pd.DataFrame:
-        """By crop, the errors of walking forward from that year."""
-        request = ModelRequest(model, seed, device)
-        return residuals_since(self._read(filters), from_year, through_month, request, self._job)
-
-    def scenario(
-        self,
-        *,
-        to_year: int,
-        warming: float | Sequence[float] | None = None,
-        rain_change: float | Sequence[float] | None = None,
-        weather: AnyPath | None = None,
-        irrigation_change: float = 0.0,
-        area_change: float = 0.0,
-        save: str | None = None,
-        through_month: int = 12,
-        model: str | None = None,
-        seed: int = 0,
-        device: str = "auto",
-        **filters: Any,
-    ) -> pd.DataFrame:
-        """Yields rolled forward under a changed climate, against an unchanged one. `save` keeps it under that name."""
-        wanted = ScenarioRequest(
-            to_year=to_year,
-            warming_c=warming,
-            rain_change_pct=rain_change,
-            projection=Path(weather) if weather else None,
-            irrigation_change_points=irrigation_change,
-            area_change_pct=area_change,
-            through_month=through_month,
-        )
-        return run_scenario(self._read(filters), wanted, ModelRequest(model, seed, device), self._job, save)
-
-    def _read(self, filters: dict[str, Any], before_year: int | None = None) -> RegionalData:
-        data = read_regions(self._workspace, today(), before_year, **filters)
-        for note in left_out_notes(data):
-            self._job.on_note(note)
-        return data
 
 
 def _paths_in(sources: Iterable[AnyPath | Iterable[AnyPath]]) -> list[Path]:
