@@ -8,7 +8,6 @@ from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.runtime.user_folder import gpu_folder
 
 
-@cache
 def gpu_problem() -> str | None:
     """Why no GPU can be used, or None if one can."""
     # The driver first: importing torch takes seconds, and most offices have no card to find.
@@ -20,12 +19,8 @@ def gpu_problem() -> str | None:
         return _("This installation has no GPU support.")
     if not torch.cuda.is_available():
         return _("No NVIDIA card with a working driver was found.")
-    try:
-        # is_available() is also true of cards that this build has no code for, so try a small product.
-        matrix = torch.ones(8, 8, device="cuda")
-        (matrix @ matrix).sum().item()
-    except RuntimeError as error:
-        return _("The card cannot be used: {cause}", cause=str(error).splitlines()[0])
+    if failure := _failure_of_a_trial():
+        return _("The card cannot be used: {cause}", cause=failure)
     return None
 
 
@@ -43,6 +38,20 @@ def device_summary() -> str:
     return " ".join(sentences)
 
 
+@cache
+def _failure_of_a_trial() -> str | None:
+    """What torch says if a small product fails, as on a card that is available but that this build has no code for."""
+    import torch
+
+    try:
+        matrix = torch.ones(8, 8, device="cuda")
+        (matrix @ matrix).sum().item()
+    except RuntimeError as error:
+        return str(error).splitlines()[0]
+    return None
+
+
+@cache
 def _has_nvidia_driver() -> bool:
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
