@@ -36,7 +36,8 @@ def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
     nearby = _days_from(so_far, WeatherSource.NEARBY)
     normal = _days_from(so_far, WeatherSource.NORMAL)
     forecast = _days_from(whole, WeatherSource.FORECAST)
-    return [_filled_days_note(*days) for days in zip(interpolated, nearby, normal, forecast, strict=True)]
+    lacking = _variables_filled_most(so_far)
+    return [_filled_days_note(*facts) for facts in zip(interpolated, nearby, normal, forecast, lacking, strict=True)]
 
 
 def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, on_weather: np.ndarray) -> list[str]:
@@ -64,14 +65,21 @@ def _days_from(seasons: Seasons, source: WeatherSource) -> np.ndarray:
     return seasons.days_from(source).max(axis=(1, 2), initial=0).astype(int)
 
 
-def _labels_where(marked: np.ndarray, operations: tuple[str, ...]) -> list[str]:
-    return [label(name) for boundary, name in enumerate(operations) if marked[boundary]]
+def _variables_filled_most(seasons: Seasons) -> list[list[str]]:
+    """For each season, the variables with the most filled days. None are named where all have as many."""
+    filled_days = seasons.days_from(WeatherSource.INTERPOLATED, WeatherSource.NEARBY, WeatherSource.NORMAL).sum(axis=1)
+    has_most = filled_days == filled_days.max(axis=1, keepdims=True)
+    return [[] if marked.all() else _labels_where(marked, seasons.variables) for marked in has_most]
+
+
+def _labels_where(marked: np.ndarray, names: tuple[str, ...]) -> list[str]:
+    return [label(name) for place, name in enumerate(names) if marked[place]]
 
 
 # Each function below gives one sentence, or "" where there is nothing to say.
 
 
-def _filled_days_note(interpolated: int, nearby: int, normal: int, forecast: int) -> str:
+def _filled_days_note(interpolated: int, nearby: int, normal: int, forecast: int, lacking: list[str]) -> str:
     parts = []
     if interpolated:
         parts.append(_("{days} interpolated", days=interpolated))
@@ -81,7 +89,12 @@ def _filled_days_note(interpolated: int, nearby: int, normal: int, forecast: int
         parts.append(_("{days} from earlier years", days=normal))
     if forecast:
         parts.append(_("{days} from the weather forecast", days=forecast))
-    return _("Days of weather filled in: {parts}.", parts=listed(parts)) if parts else ""
+    if not parts:
+        return ""
+    sentence = _("Days of weather filled in: {parts}.", parts=listed(parts))
+    if not lacking:
+        return sentence
+    return f"{sentence} " + _("Most often missing: {variables}.", variables=listed(lacking))
 
 
 def _stage_note(stage: str) -> str:

@@ -15,6 +15,8 @@ _MAX_DAYS_BETWEEN_PLANS = 14
 # A quick crop is one that only this share of past cycles beat. Without any, it takes this share of the typed duration.
 _QUICK_QUANTILE = 0.1
 _QUICK_SHARE_OF_TYPED = 0.85
+# For a crop of which nothing is known. Even sprouts take a week, so no sowing can fill the present one.
+_QUICKEST_CROP_DAYS = 7
 # Cycles that were sown within a month of the same time of year tell best, if there are enough of them.
 _SAME_SEASON_DAYS = 30
 _MIN_SAME_SEASON_CYCLES = 5
@@ -53,8 +55,8 @@ def _quick_season_days(known: Known, crop: str, sowing_day: float) -> float:
     """The days from sowing to harvest of a quick crop that is sown at this time of year."""
     past = known.finished(crop).dropna(subset=["sown", "harvest"])
     if past.empty:
-        typed_days = known.records.crops.set_index("crop")["expected_days"].fillna(0)[crop]
-        return _QUICK_SHARE_OF_TYPED * typed_days
+        typed_days = known.records.crops.set_index("crop")["expected_days"][crop]
+        return _QUICKEST_CROP_DAYS if np.isnan(typed_days) else _QUICK_SHARE_OF_TYPED * typed_days
     lengths_days = (past["harvest"] - past["sown"]).dt.days.to_numpy()
     days_apart_in_year = (day_numbers(past["sown"]) - sowing_day + _HALF_YEAR_DAYS) % _YEAR_DAYS - _HALF_YEAR_DAYS
     same_season = np.abs(days_apart_in_year) <= _SAME_SEASON_DAYS

@@ -19,6 +19,18 @@ def test_skipped_operations_and_weather_gaps_get_a_forecast_with_a_note(demo):
     assert row["yield_kg_ha"] > 0
     assert "Date estimated for: Fertilization 1" in row["note"]
     assert "5 from earlier years" in row["note"]
+    assert "Most often missing" not in row["note"]
+
+
+def test_the_note_on_filled_weather_names_a_variable_that_alone_is_missing(demo):
+    records = demo.records()
+    weather = records.weather
+    before_the_sensor_failed = weather["date"] < TODAY - 10 * DAY
+    untidy = replace(
+        records, weather=weather.assign(radiation_mj_m2=weather["radiation_mj_m2"].where(before_the_sensor_failed))
+    )
+    notes = forecast(demo, model="average", records=untidy).cycles.query("stage == 'growing'")["note"]
+    assert notes.str.endswith("Most often missing: Radiation (MJ/m²).").any()
 
 
 def test_crops_in_one_workspace_keep_their_own_levels_even_with_no_weather(empty):

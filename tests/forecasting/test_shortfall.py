@@ -1,5 +1,6 @@
 import pytest
 
+from cropyield_desktop.forecasting.alerts import list_alerts
 from cropyield_desktop.forecasting.supply import weekly_supply
 from tests.helpers import forecast, load
 
@@ -13,3 +14,12 @@ def test_standing_orders_give_a_chance_only_where_no_new_sowing_could_help(kale)
     assert list(supply["contracted_kg"]) == [0, 8000, 8005, *[8000] * 5]
     assert list(supply["shortfall_chance"][:3]) == pytest.approx([0, 0.5, 1], abs=0.05)
     assert supply["shortfall_chance"][5:].isna().all()
+
+
+def test_an_order_for_a_crop_that_was_never_sown_is_sure_to_fall_short_this_week(empty):
+    load(empty, contracts="buyer,crop,week_start,quantity_kg,until\nShop,chard,2025-10-13,5000,2025-12-31")
+    outlook = forecast(empty)
+    supply = weekly_supply(outlook)
+    assert supply["shortfall_chance"][0] == 1
+    assert supply["shortfall_chance"][1:].isna().all()
+    assert list_alerts(outlook, supply) == ["chard, week of 2025-10-13: 100% chance of falling short of the contracts."]
