@@ -29,9 +29,9 @@ class Basis:
     settings: Mapping[str, CropSettings] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, records: Records, as_of: pd.Timestamp, choice: ModelChoice, kind: Kind = "cycles") -> "Basis":
-        """The basis of a result that this model makes from these records."""
-        return cls(records.revision, as_of, choice.model.name, choice.model.version, kind, choice.settings)
+    def of(cls, records: Records, as_of: pd.Timestamp, choice: ModelChoice) -> "Basis":
+        """The basis of a result that this model of cycles makes from these records."""
+        return cls(records.revision, as_of, choice.model.name, choice.model.version, settings=choice.settings)
 
     def is_current(self, workspace: Workspace) -> bool:
         """Whether the records, and the model's code and settings, are still what they were."""

@@ -6,11 +6,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.runtime.messages import Refusal, _
 
-# The years that the import accepts.
-FIRST_YEAR = 1900
-LAST_YEAR = 2200
 Day: TypeAlias = str | date | pd.Timestamp | np.datetime64
 """A date as a script may give it. Text is written as 2025-04-30."""
 _now = pd.Timestamp.today

@@ -155,13 +155,12 @@ class Forecaster:
         self, known: Known, crops: Iterable[str], choice: ModelChoice, job: Job
     ) -> tuple[dict[str, CropModel], list[str]]:
         """The best model of each crop that can be had without training, and the crops that need training."""
-        typed_yields_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
         models, to_train = {}, []
         for crop in crops:
             job.check()
             history = CropHistory.of(known, crop)
             recipe = choice.recipe(crop)
-            models[crop] = CropModel(history, self._trained_on(history, recipe), typed_yields_kg_ha[crop])
+            models[crop] = CropModel.of(known, history, self._trained_on(history, recipe))
             if models[crop].trained:
                 self._earlier[crop] = _EarlierModel(recipe, models[crop])
             elif history.examples:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from cropyield_desktop.app.clock import today
-from cropyield_desktop.app.import_hints import as_keyword, hint_to_overwrite, obstacles_with_hints
+from cropyield_desktop.app.import_hints import AsTyped, as_keyword, hint_to_overwrite, obstacles_with_hints
 from cropyield_desktop.app.limits import check_choice
 from cropyield_desktop.app.writing import Edits, write
 from cropyield_desktop.importing.answers import (
@@ -40,7 +40,7 @@ ANSWER_CHOICES = {
     "encoding": ENCODINGS,
 }
 """The values of each field of `Answers` that has only a few."""
-FAULTY_ROWS_SUFFIXES = (".csv", ".xlsx")
+_FAULTY_ROWS_SUFFIXES = (".csv", ".xlsx")
 # So that the undo step's label fits in a menu.
 _MOST_FILES_IN_LABEL = 3
 
@@ -104,6 +104,30 @@ def import_files(
     return preview
 
 
+def import_with_hints(
+    path: Path,
+    sources: Sequence[Path],
+    answers: Answers,
+    permissions: Permissions,
+    faulty_out: Path | None,
+    as_typed: AsTyped,
+    job: Job,
+) -> pd.DataFrame:
+    """`import_files` for those who type their answers. Returns the counts, with `IMPORT_COUNT_COLUMNS`.
+
+    Refusals and notes say what to type, in the words of `as_typed`. The rows that were left out go to `faulty_out`.
+    """
+    try:
+        done = import_files(path, sources, answers, job, permissions)
+    except ImportBlocked as blocked:
+        raise ImportBlocked(blocked.obstacles, obstacles_with_hints(blocked.obstacles, as_typed)) from None
+    if done.keeps_corrections:
+        job.on_note(hint_to_overwrite(as_typed))
+    if faulty_out:
+        save_faulty_rows(done, faulty_out)
+    return done.counts()
+
+
 def import_for_script(
     workspace: Workspace,
     sources: Sequence[Path | str],
@@ -142,18 +166,12 @@ def import_for_script(
         columns=_columns_by_text(columns),
     )
     _check_answers(answers)
-    if faulty_out is not None and Path(faulty_out).suffix.lower() not in FAULTY_ROWS_SUFFIXES:
+    if faulty_out is not None and Path(faulty_out).suffix.lower() not in _FAULTY_ROWS_SUFFIXES:
         raise Refusal(_("{name} must end in .csv or .xlsx.", name="faulty_out"))
     permissions = Permissions(skip_faulty=skip_faulty, accept_yields=accept_yields, overwrite=overwrite)
-    try:
-        done = import_files(workspace.path, [Path(source) for source in sources], answers, job, permissions)
-    except ImportBlocked as blocked:
-        raise ImportBlocked(blocked.obstacles, obstacles_with_hints(blocked.obstacles, as_keyword)) from None
-    if done.keeps_corrections:
-        job.on_note(hint_to_overwrite(as_keyword))
-    if faulty_out is not None:
-        save_faulty_rows(done, Path(faulty_out))
-    return done.counts()
+    paths = [Path(source) for source in sources]
+    faulty_path = None if faulty_out is None else Path(faulty_out)
+    return import_with_hints(workspace.path, paths, answers, permissions, faulty_path, as_keyword, job)
 
 
 def _columns_by_text(columns: Mapping[str | int, str] | None) -> dict[str, str]:

@@ -93,12 +93,12 @@ def compare_models(workspace: Workspace, forecast: Forecast, crop: str, job: Job
     """The scores of each model that was trained on exactly the history that this forecast has of the crop."""
     examples = forecast.models[crop].history.examples
     assert examples
-    in_use = forecast.models[crop].trained
     stored = {}
     for name in model_names("cycles"):
         job.check()
         recipe = choose_model(workspace, ModelRequest(name), job=job).recipe(crop)
         # A read-only workspace stores nothing, so there the forecast's own model is the only one.
+        in_use = forecast.models[crop].trained if name == forecast.basis.model else None
         is_in_use = in_use is not None and in_use.recipe_hash == recipe_hash(recipe, examples)
         if trained := (in_use if is_in_use else stored_model(workspace, recipe, examples)):
             stored[name] = trained

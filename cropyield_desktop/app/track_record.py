@@ -73,9 +73,8 @@ def replay(
     choice = choose_model(workspace, request, job=job)
     last = last or _last_recorded(records)
     record = backtest(workspace, records, first, last, every_days, choice, job)
-    return Replay(
-        Basis.of(records, last, choice), record, _tuning_caveats(choice, record, known_on(records, last), first)
-    )
+    caveats = _tuning_caveats(choice, record, known_on(records, last), first) if choice.settings else []
+    return Replay(Basis.of(records, last, choice), record, caveats)
 
 
 def replay_beside_baseline(

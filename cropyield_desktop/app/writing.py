@@ -10,15 +10,14 @@ import pandas as pd
 from cropyield_desktop.records.contradictions import faults_between_rows
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in, refuse_faults
 from cropyield_desktop.records.frames import Records, conform
-from cropyield_desktop.records.tables import NAMED_TABLES, TABLES, Table
+from cropyield_desktop.records.tables import NAMED_TABLES, TABLES, TABLES_WITH_REPEATS, Table
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.change import Change
 from cropyield_desktop.store.workspace import Workspace
 
-# Two loads can be weighed on one day, and one buyer can order twice for a week. A name can be given up twice,
-# and then its latest alias counts.
-_TABLES_WITH_REPEATS = ("operations", "contracts", "aliases")
+# A name can be given up twice, and then its latest alias counts.
+_KEY_MAY_REPEAT = (*TABLES_WITH_REPEATS, "aliases")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ def _values_out_of_bounds(rows: pd.DataFrame, table: Table) -> list[Fault]:
 
 
 def _refuse_repeated_keys(rows: pd.DataFrame, table: Table) -> None:
-    if table.name in _TABLES_WITH_REPEATS:
+    if table.name in _KEY_MAY_REPEAT:
         return
     key = list(table.key)
     repeated = rows[rows.duplicated(key, keep=False) & rows[ORIGIN].notna()]

@@ -5,16 +5,15 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.console import note, progress, show, workspace_at
+from cropyield_desktop.cli.console import progress, show, workspace_at
 from cropyield_desktop.cli.import_hints import as_option
-from cropyield_desktop.cli.options import OUT, PATH, WORKSPACE
+from cropyield_desktop.cli.options import OUT, PATH, WORKSPACE, ending_in
 from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
     DECIMAL_MARKS,
     ENCODINGS,
     UNIT_SYSTEMS,
     Answers,
-    ImportBlocked,
     Permissions,
 )
 
@@ -51,7 +50,13 @@ def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs
 @click.option("--month", metavar="YYYY-MM", help="Of a report that gives only days.")
 @click.option("--encoding", type=click.Choice(ENCODINGS))
 @click.option("--skip-faulty", is_flag=True, help="Leave out faulty rows and import the rest.")
-@click.option("--faulty-out", type=PATH, metavar="FILE", help="Save the rows that were left out, to mend.")
+@click.option(
+    "--faulty-out",
+    type=PATH,
+    callback=ending_in(".csv", ".xlsx"),
+    metavar="FILE",
+    help="Save the rows that were left out, to mend.",
+)
 @click.option("--accept-yields", is_flag=True, help="Take yields that are far from the crop's usual.")
 @click.option("--overwrite", is_flag=True, help="Let the files replace what was corrected in the app.")
 @OUT
@@ -66,29 +71,19 @@ def import_(
     **answered: Any,
 ) -> None:
     """Import files or folders in one transaction. Creates the workspace if need be."""
-    from cropyield_desktop.app.import_hints import hint_to_overwrite, obstacles_with_hints
-    from cropyield_desktop.app.importing import ANSWER_CHOICES, FAULTY_ROWS_SUFFIXES, import_files, save_faulty_rows
+    from cropyield_desktop.app.importing import ANSWER_CHOICES, import_with_hints
 
     answers = Answers(**answered)
     permissions = Permissions(skip_faulty=skip_faulty, accept_yields=accept_yields, overwrite=overwrite)
     if answers.kind not in (None, *ANSWER_CHOICES["kind"]):
         raise click.BadParameter(f"choose from {', '.join(ANSWER_CHOICES['kind'])}", param_hint="--kind")
-    if faulty_out and faulty_out.suffix.lower() not in FAULTY_ROWS_SUFFIXES:
-        raise click.BadParameter("the file must end in .csv or .xlsx", param_hint="--faulty-out")
     if path.is_file() and path.stat().st_size:
         # For what every command does on opening one, such as a backup that is due.
         workspace_at(path)
 
-    try:
-        with progress() as job:
-            done = import_files(path, sources, answers, job, permissions)
-    except ImportBlocked as blocked:
-        raise ImportBlocked(blocked.obstacles, obstacles_with_hints(blocked.obstacles, as_option)) from None
-    if done.keeps_corrections:
-        note(hint_to_overwrite(as_option))
-    if faulty_out:
-        save_faulty_rows(done, faulty_out)
-    show(done.counts(), out)
+    with progress() as job:
+        counts = import_with_hints(path, sources, answers, permissions, faulty_out, as_option, job)
+    show(counts, out)
 
 
 COMMANDS = [import_]

@@ -116,8 +116,7 @@ def _model_without_storing(workspace: Workspace, known: Known, crop: str, choice
         trained = stored_model(workspace, recipe, history.examples)
         if trained is None:
             trained = train(recipe, history.examples, choice.device, job)
-    typed_yield_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"][crop]
-    return CropModel(history, trained, typed_yield_kg_ha)
+    return CropModel.of(known, history, trained)
 
 
 def _with_observed_harvests(forecasts: pd.DataFrame, hindsight: Known) -> pd.DataFrame:

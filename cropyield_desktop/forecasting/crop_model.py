@@ -52,6 +52,12 @@ class CropModel:
     typed_yield_kg_ha: float
     """What the user expects of a crop that has no history. NaN if nothing was typed."""
 
+    @classmethod
+    def of(cls, known: Known, history: CropHistory, trained: ValidatedModel | None) -> "CropModel":
+        """The crop's model, with whatever yield was typed for it."""
+        typed_yields_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
+        return cls(history, trained, typed_yields_kg_ha[history.crop])
+
     @cached_property
     def pace(self) -> Pace:
         """When its operations come. It is learnt when first needed, and not stored."""
@@ -83,7 +89,6 @@ def crop_models(
     """A model for each of the crops, by default those with something to forecast. `again` ignores stored ones."""
     if crops is None:
         crops = sorted(known.open_cycles["crop"].unique())
-    typed_yields_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
     models = {}
     for index, crop in enumerate(crops):
         history = CropHistory.of(known, crop)
@@ -92,5 +97,5 @@ def crop_models(
             step = job.step(index, len(crops))
             recipe = choice.recipe(crop)
             trained = trained_model(workspace, crop, recipe, history.examples, choice.device, step, again=again)
-        models[crop] = CropModel(history, trained, typed_yields_kg_ha[crop])
+        models[crop] = CropModel.of(known, history, trained)
     return models

@@ -32,12 +32,14 @@ def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
     today_or_sowing = np.maximum(today, sowing_and_harvest[:, :1])
     so_far = replace(whole, bounds=np.minimum(sowing_and_harvest, today_or_sowing))
 
-    interpolated = _days_from(so_far, WeatherSource.INTERPOLATED)
-    nearby = _days_from(so_far, WeatherSource.NEARBY)
-    normal = _days_from(so_far, WeatherSource.NORMAL)
-    forecast = _days_from(whole, WeatherSource.FORECAST)
-    lacking = _variables_filled_most(so_far)
-    return [_filled_days_note(*facts) for facts in zip(interpolated, nearby, normal, forecast, lacking, strict=True)]
+    # Each is season × phase × variable.
+    interpolated = so_far.days_from(WeatherSource.INTERPOLATED)
+    nearby = so_far.days_from(WeatherSource.NEARBY)
+    normal = so_far.days_from(WeatherSource.NORMAL)
+    forecast = whole.days_from(WeatherSource.FORECAST)
+    counts = [_of_worst_variable(days) for days in (interpolated, nearby, normal, forecast)]
+    lacking = _variables_filled_most((interpolated + nearby + normal).sum(axis=1), seasons.variables)
+    return [_filled_days_note(*facts) for facts in zip(*counts, lacking, strict=True)]
 
 
 def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, on_weather: np.ndarray) -> list[str]:
@@ -60,16 +62,15 @@ def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, o
     return notes
 
 
-def _days_from(seasons: Seasons, source: WeatherSource) -> np.ndarray:
-    """For each season, the days from that source, of the variable that has most of them."""
-    return seasons.days_from(source).max(axis=(1, 2), initial=0).astype(int)
+def _of_worst_variable(days: np.ndarray) -> np.ndarray:
+    """For each season, the days of the variable that has most of them."""
+    return days.max(axis=(1, 2), initial=0).astype(int)
 
 
-def _variables_filled_most(seasons: Seasons) -> list[list[str]]:
+def _variables_filled_most(filled_days: np.ndarray, variables: tuple[str, ...]) -> list[list[str]]:
     """For each season, the variables with the most filled days. None are named where all have as many."""
-    filled_days = seasons.days_from(WeatherSource.INTERPOLATED, WeatherSource.NEARBY, WeatherSource.NORMAL).sum(axis=1)
     has_most = filled_days == filled_days.max(axis=1, keepdims=True)
-    return [[] if marked.all() else _labels_where(marked, seasons.variables) for marked in has_most]
+    return [[] if marked.all() else _labels_where(marked, variables) for marked in has_most]
 
 
 def _labels_where(marked: np.ndarray, names: tuple[str, ...]) -> list[str]:

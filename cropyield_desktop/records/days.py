@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+# The years that a date may have, as docs/files.md promises.
+FIRST_YEAR = 1900
+LAST_YEAR = 2200
 # The Gregorian calendar's mean year: 97 leap days in 400 years.
 DAYS_IN_YEAR = 365.2425
 YEAR_OF_DAY_ZERO = 1970

@@ -37,6 +37,8 @@ WEATHER_VARIABLES = (
 NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle": "cycles"}
 # A name is all that these need, so they come into being when first mentioned.
 CREATED_ON_MENTION = ("stations", "crops")
+# Two loads can be weighed on one day, and one buyer can order twice for a week.
+TABLES_WITH_REPEATS = ("operations", "contracts")
 
 
 @dataclass(frozen=True)

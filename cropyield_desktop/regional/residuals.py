@@ -11,20 +11,13 @@ from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.samples.panel import MEMORY_YEARS, Panel
 from cropyield_desktop.samples.regions import region_samples
-from cropyield_desktop.samples.samples import Examples
+from cropyield_desktop.samples.samples import REGION_SAMPLE_KEY_COLUMNS, Examples
 from cropyield_desktop.samples.series_keys import SERIES
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.scheduling import fit_all
 from cropyield_desktop.training.validation import MIN_EXAMPLES
 
-REGIONAL_VALIDATION_COLUMNS: Columns = {
-    "name": "the region and the year",
-    "site": "the region",
-    "crop": "the crop",
-    "station": "the region again, since its weather is its own",
-    "start": "the first day of the year",
-    "end": "the last day of the year",
-    "spread": "how much wider than usual this series' errors are expected to be",
+REGIONAL_VALIDATION_COLUMNS: Columns = REGION_SAMPLE_KEY_COLUMNS | {
     "observed": "the yield, in kg/ha",
     "predicted": "what the model gave from earlier years alone, in kg/ha",
     "baseline": "the mean of the series' last five yields, in kg/ha",

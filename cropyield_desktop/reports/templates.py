@@ -6,6 +6,7 @@ import pandas as pd
 
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.readable import heading_of
+from cropyield_desktop.records.tables import WEATHER_VARIABLES
 from cropyield_desktop.reports.table_files import write_table
 
 # Each sheet's columns. The ledger's operations are those of the first paper's four phases.
@@ -23,18 +24,7 @@ _TEMPLATES = {
     ),
     "diary": ("date", "plot", "crop", "operation", "area_ha", "quantity_kg"),
     "plots": ("plot", "station", "area_ha", "latitude", "longitude"),
-    "weather": (
-        "station",
-        "date",
-        "temperature_c",
-        "temperature_min_c",
-        "temperature_max_c",
-        "rainfall_mm",
-        "humidity_pct",
-        "radiation_mj_m2",
-        "wind_speed_m_s",
-        "pressure_hpa",
-    ),
+    "weather": ("station", "date", *(name for name in WEATHER_VARIABLES if name != "sea_level_pressure_hpa")),
     "contracts": ("buyer", "crop", "week_start", "quantity_kg", "until"),
     "yields": ("region", "crop", "year", "farm", "yield_kg_ha", "area_ha", "irrigated_pct"),
     "monthly_weather": ("region", "year", "month", "temperature_c", "rainfall_mm"),

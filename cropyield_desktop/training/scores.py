@@ -17,7 +17,7 @@ RANKING_COLUMNS: Columns = {
     "zeros_left_out_of_mape": "How many of those yields were zero",
 }
 # Enough to tell models apart.
-_DECIMALS = {"rmse": 1, "mape": 2, "r2": 3}
+SCORE_DECIMALS = {"rmse": 1, "mape": 2, "r2": 3}
 
 
 def scores(observed: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
@@ -52,7 +52,7 @@ def ranking(models: list[ValidatedModel]) -> pd.DataFrame:
                 crop, BASELINE_MODEL, validation["observed"], validation["baseline"]
             )
     table = pd.DataFrame(rows.values(), columns=list(RANKING_COLUMNS))
-    return table.sort_values(["crop", "rmse"]).round(_DECIMALS)
+    return table.sort_values(["crop", "rmse"]).round(SCORE_DECIMALS)
 
 
 def _ranking_row(crop: str, model: str, observed: pd.Series, predicted: pd.Series) -> dict[str, object]:

@@ -19,18 +19,17 @@ from cropyield_desktop.runtime.messages import Refusal, _, ngettext
 from cropyield_desktop.runtime.workers import Workers
 from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.training.scheduling import fit_all
-from cropyield_desktop.training.scores import scores
+from cropyield_desktop.training.scores import SCORE_DECIMALS, scores
 from cropyield_desktop.training.validation import split_in_time
 
 # A judgement: 15% of these are three yields to score on, and fewer would choose by chance alone.
-MIN_EXAMPLES = 20
+_MIN_EXAMPLES_TO_TUNE = 20
 # Settings with few choices run out. After this many repeats in a row, an untried one is taken not to exist.
 _REPEATS_BEFORE_EXHAUSTED = 500
 # A judgement: where `high` is more than this many times `low`, even draws would hardly ever try the low end.
 _LOG_SCALE_FROM_RATIO = 20
 # So that a drawn value reads well in the settings form.
 _SIGNIFICANT_DIGITS = 3
-_SCORE_DECIMALS = {"rmse": 1, "mape": 2, "r2": 3}
 
 TRIAL_SCORE_COLUMNS: Columns = {
     "rmse": "Root mean square error on the validation examples, in kg/ha. NaN, like the others, if the fit failed.",
@@ -53,9 +52,11 @@ def tune(
     searched = [setting for setting in recipe.model.settings if _is_searched(setting)]
     if not searched:
         raise Refusal(_("The model {name} declares no ranges to search.", name=recipe.model.name))
-    if len(examples.samples) < MIN_EXAMPLES:
+    if len(examples.samples) < _MIN_EXAMPLES_TO_TUNE:
         raise Refusal(
-            ngettext("Tuning needs at least {count} yield.", "Tuning needs at least {count} yields.", MIN_EXAMPLES)
+            ngettext(
+                "Tuning needs at least {count} yield.", "Tuning needs at least {count} yields.", _MIN_EXAMPLES_TO_TUNE
+            )
         )
 
     trials = []
@@ -76,7 +77,7 @@ def tune(
                 seconds=budget_s,
             )
         )
-    return pd.DataFrame(trials).sort_values("rmse").round(_SCORE_DECIMALS)
+    return pd.DataFrame(trials).sort_values("rmse").round(SCORE_DECIMALS)
 
 
 def _within_budget(job: Job, budget_s: float, text: str) -> Job:

@@ -11,9 +11,9 @@ import pandas as pd
 from cropyield_desktop.importing.answers import Answers, Question
 from cropyield_desktop.importing.reading.body import SheetColumn
 from cropyield_desktop.importing.reading.cells import CellParser
-from cropyield_desktop.importing.reading.dates import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.importing.reading.sheets import Sheet
 from cropyield_desktop.importing.reading.vocabulary import fold
+from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.records.tables import Column
 from cropyield_desktop.runtime.messages import _

@@ -7,11 +7,9 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from cropyield_desktop.importing.answers import DATE_ORDERS, Question
+from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.runtime.messages import _
 
-# The limits that docs/files.md promises.
-FIRST_YEAR = 1900
-LAST_YEAR = 2200
 # Republic of China (ROC) year 1 was 1912.
 ROC_OFFSET_YEARS = 1911
 # 1971 to 2071. Outside them, a short year is far more likely a slip than a record.

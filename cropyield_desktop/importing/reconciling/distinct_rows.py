@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET, Fault, faults_in
-from cropyield_desktop.records.tables import HARVEST, PICKING, STARTS, Table
+from cropyield_desktop.records.tables import HARVEST, PICKING, STARTS, TABLES_WITH_REPEATS, Table
 from cropyield_desktop.runtime.messages import _
 
 OCCURRENCE = " occurrence"
 """The column that tells rows with one key apart, counting from 0. The space keeps it from being a user's."""
 ONCE_IN_A_CYCLE = (*STARTS, HARVEST)
-# Two loads can be weighed on one day, and one buyer can order twice for a week.
-_TABLES_WITH_REPEATS = ("operations", "contracts")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,7 @@ def distinct_rows(rows: pd.DataFrame, table: Table) -> DistinctRows:
 
 def occurrences(rows: pd.DataFrame, table: Table, within: pd.Series | None = None) -> pd.Series | int:
     """The `OCCURRENCE` of each row, counted apart for each value of `within`. Only rows with a weight can repeat."""
-    if table.name not in _TABLES_WITH_REPEATS:
+    if table.name not in TABLES_WITH_REPEATS:
         return 0
     groups = list(table.key) if within is None else [within, *table.key]
     weighed = rows[rows["quantity_kg"].notna()]

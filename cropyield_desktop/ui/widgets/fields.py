@@ -8,7 +8,7 @@ from PySide6.QtCore import QDate, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
 
-from cropyield_desktop.app.clock import FIRST_YEAR, LAST_YEAR
+from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.widgets.layout import column
 
