@@ -74,7 +74,7 @@ def workspace_state(workspace: Workspace, wait_s: float | None = None) -> Worksp
     revisions = workspace.revisions(wait_s)
     # A stored model is only a cache, and training would otherwise set off another refresh.
     revisions.pop("models", None)
-    model = workspace_model(workspace)
+    model = workspace_model(workspace, wait_s)
     return WorkspaceState(
         records=records_revision(revisions),
         model=ModelState(model, model_version(model, "cycles"), revisions.get("model_settings")),

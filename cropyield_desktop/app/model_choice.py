@@ -27,9 +27,9 @@ class ModelRequest:
 WORKSPACES_MODEL = ModelRequest()
 
 
-def workspace_model(workspace: Workspace) -> str:
+def workspace_model(workspace: Workspace, wait_s: float | None = None) -> str:
     """The name of the model that was chosen for this workspace's forecasts. It may not be installed here."""
-    return workspace.documents("settings").get("model", DEFAULT_MODEL)
+    return workspace.documents("settings", wait_s).get("model", DEFAULT_MODEL)
 
 
 def use_model(workspace: Workspace, name: str) -> None:

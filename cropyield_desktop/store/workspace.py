@@ -123,9 +123,9 @@ class Workspace:
         """Whether the records are the demonstration's, and no real farm's."""
         return bool(self.documents("settings").get("simulated"))
 
-    def documents(self, kind: str) -> dict[str, Any]:
+    def documents(self, kind: str, wait_s: float | None = None) -> dict[str, Any]:
         """Settings and results that travel with the workspace, by name."""
-        with self.connect() as connection:
+        with self.connect(wait_s) as connection:
             rows = connection.execute("SELECT name, body FROM documents WHERE kind = ? ORDER BY name", (kind,))
             return {name: json.loads(body) for name, body in rows}
 

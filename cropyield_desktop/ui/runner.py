@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from cropyield_desktop.runtime.jobs import Cancelled, Job
-from cropyield_desktop.runtime.messages import Refusal
+from cropyield_desktop.runtime.messages import Refusal, _
 
 JOB_THREAD_PREFIX = "job "
 _Delivery = Callable[[], object]
@@ -96,6 +96,8 @@ class Runner(QObject):
             # A change of language or theme remakes the pages, so the one that asked may be gone.
             if "already deleted" not in str(error):
                 raise
+            if entry.title:
+                self.noted.emit(_("“{job}” has finished. If its result is not shown, start it again.", job=entry.title))
 
     def _tell_refusal(self, refusal: Refusal) -> None:
         self.refused.emit(str(refusal))

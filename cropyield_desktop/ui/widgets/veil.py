@@ -1,8 +1,8 @@
 """A veil over figures that are out of date."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.theme import colours, faded
@@ -36,7 +36,14 @@ class Veil(QWidget):
         self.raise_()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        QPainter(self).fillRect(self.rect(), faded(colours["window"], _OPACITY))
+        # Buttons still work, so they must not look disabled.
+        region = QRegion(self.rect())
+        for button in self.parent().findChildren(QPushButton):
+            if button.isVisible():
+                region -= QRegion(QRect(self.mapFromGlobal(button.mapToGlobal(QPoint())), button.size()))
+        painter = QPainter(self)
+        painter.setClipRegion(region)
+        painter.fillRect(self.rect(), faded(colours["window"], _OPACITY))
 
 
 def refuse_if_veiled(widget: QWidget) -> None:

@@ -1,4 +1,5 @@
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from cropyield_desktop import open_workspace
 from cropyield_desktop.ui.theme import BLUE, ORANGE
@@ -67,3 +68,14 @@ def test_the_ranking_drops_a_plugin_that_is_edited_in_place(opened, demo):
     wait_until(lambda: "constant" in set(ranking.frame.get("model", [])), 30)
     write_plugin({"constant.py": constant_model("YIELD = 222")})
     wait_until(lambda: set(ranking.frame.get("model", [])) == {"auto", "average"}, 30)
+
+
+def test_a_replay_whose_page_was_remade_is_not_lost_in_silence(opened):
+    models = visit(opened, "models")
+    models.tabs.setCurrentWidget(page := models.track_record)
+    page.first.value, page.model.value = TODAY - 14 * DAY, "average"
+    press(page, "Replay history")
+    opened.rebuild()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    settle(opened)
+    assert "start it again" in opened.statusBar().currentMessage()
