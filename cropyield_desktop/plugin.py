@@ -78,10 +78,6 @@ class Model(ABC):
     """What staff may choose. The values in force are in `self.chosen`."""
     gpu_from_rows: ClassVar[int | None] = None
     """The number of training rows from which a GPU is faster. None for a model that never uses one."""
-    validates_itself: ClassVar[bool] = False
-    """True if `fit` runs `samples.forward_folds()` anyway and sets `validated_kg_ha`, which saves three more fits."""
-    validated_kg_ha: np.ndarray
-    """For each training row, its prediction from earlier rows alone, or NaN."""
 
     def __init__(self, chosen: Mapping[str, Any] | None = None) -> None:
         defaults = {setting.name: setting.default for setting in self.settings}

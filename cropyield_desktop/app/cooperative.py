@@ -15,11 +15,12 @@ from cropyield_desktop.app import backups, editing, exporting, models, outlook, 
 from cropyield_desktop.app.basis import Basis
 from cropyield_desktop.app.clock import Day, as_date, today
 from cropyield_desktop.app.forecaster import Forecast, Forecaster
-from cropyield_desktop.app.limits import STUDY_PARTS, check_choice, check_numbers
+from cropyield_desktop.app.limits import SEASON_GROUPINGS, STUDY_PARTS, check_choice, check_numbers
 from cropyield_desktop.app.model_choice import ModelRequest, use_model, workspace_model
 from cropyield_desktop.app.startup import start_up
 from cropyield_desktop.app.weather import weather_problems
 from cropyield_desktop.app.workspaces import open_for_commands
+from cropyield_desktop.forecasting.alerts import doubted_records
 from cropyield_desktop.forecasting.supply import WEEKS
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -138,6 +139,20 @@ class Cooperative:
             self._job.on_note(outlook.issue(self._workspace, forecast, weeks))
         return forecast.stamp(outlook.supply_table(forecast, weeks, self._job))
 
+    def season(
+        self,
+        *,
+        as_of: Day | None = None,
+        by: str = "crop",
+        model: str | None = None,
+        seed: int = 0,
+        device: str = "auto",
+    ) -> pd.DataFrame:
+        """The weight of all that is not yet harvested, by crop, or `by` grower, station or variety within it."""
+        check_choice("by", by, SEASON_GROUPINGS)
+        forecast = self._current_forecast(as_of, ModelRequest(model, seed, device))
+        return forecast.stamp(outlook.season_table(forecast, by, self._job))
+
     def backtest(
         self,
         *,
@@ -195,6 +210,8 @@ class Cooperative:
         forecast = Forecaster(self._workspace, request).forecast(as_date(as_of), self._job)
         if forecast.model_problem:
             self._job.on_note(forecast.model_problem)
+        for sentence in doubted_records(forecast.models.values()):
+            self._job.on_note(sentence)
         return forecast
 
 

@@ -137,4 +137,10 @@ def _forecast_in_words(forecast: pd.Series) -> str:
         high=amount("yield_kg_ha", forecast["yield_high_kg_ha"]),
         date=forecast["harvest_date"].date(),
     )
+    if forecast["first_cut_date"] != forecast["harvest_date"] and forecast["remaining_kg"] > 0:
+        figures += " " + _(
+            "That is the last cut. The next is around {date}, and about {weight} is left to cut.",
+            date=forecast["next_cut_date"].date(),
+            weight=amount("remaining_kg", forecast["remaining_kg"]),
+        )
     return f"{figures} {forecast['note']}"

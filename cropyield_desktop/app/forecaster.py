@@ -160,7 +160,7 @@ class Forecaster:
             job.check()
             history = CropHistory.of(known, crop)
             recipe = choice.recipe(crop)
-            models[crop] = CropModel.of(known, history, self._trained_on(history, recipe))
+            models[crop] = CropModel(known, history, self._trained_on(history, recipe))
             if models[crop].trained:
                 self._earlier[crop] = _EarlierModel(recipe, models[crop])
             elif history.examples:

@@ -10,6 +10,7 @@ from cropyield_desktop.app.clock import today
 from cropyield_desktop.app.forecaster import Forecast
 from cropyield_desktop.app.limits import check_numbers
 from cropyield_desktop.app.model_choice import ModelRequest, choose_model
+from cropyield_desktop.forecasting.alerts import doubted_records
 from cropyield_desktop.forecasting.crop_model import CropHistory, crop_models
 from cropyield_desktop.plugin import Kind, Setting
 from cropyield_desktop.plugin_host.registry import available_models
@@ -86,6 +87,8 @@ def train(
     for each in trained:
         if each.example_count < MIN_EXAMPLES:
             job.on_note(few_harvests_note(each.example_count))
+    for sentence in doubted_records(models.values()):
+        job.on_note(sentence)
     return Basis.of(known.records, as_of, choice).stamp(ranking(trained))
 
 

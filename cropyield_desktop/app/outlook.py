@@ -8,7 +8,8 @@ import pandas as pd
 from cropyield_desktop.app.forecaster import Forecast
 from cropyield_desktop.app.limits import check_numbers
 from cropyield_desktop.forecasting.alerts import left_out_of_supply
-from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook
+from cropyield_desktop.forecasting.outlook import CUTTING_COLUMNS, FORECAST_COLUMNS, Outlook
+from cropyield_desktop.forecasting.season import season_totals
 from cropyield_desktop.forecasting.supply import WEEKS, weekly_supply
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -30,6 +31,15 @@ def supply_table(forecast: Forecast, weeks: int, job: Job) -> pd.DataFrame:
     return weekly_supply(outlook, weeks)
 
 
+def season_table(forecast: Forecast, by: str, job: Job) -> pd.DataFrame:
+    """`season_totals` by one of `SEASON_GROUPINGS`. What they leave out goes to the job's notes."""
+    outlook = _outlook_of(forecast)
+    table = season_totals(outlook, by)
+    for sentence in left_out_of_supply(outlook):
+        job.on_note(sentence)
+    return table
+
+
 def issue(workspace: Workspace, forecast: Forecast, weeks: int = WEEKS) -> str:
     """Keep the forecast and its supply under the name of its model. Returns a sentence that says so.
 
@@ -44,7 +54,7 @@ def issue(workspace: Workspace, forecast: Forecast, weeks: int = WEEKS) -> str:
 
     # Next week's changes are measured against these, so the usual weeks are kept however few were asked for.
     supply = with_model(weekly_supply(outlook, max(weeks, WEEKS)))
-    cycles = with_model(outlook.cycles[list(FORECAST_COLUMNS)])
+    cycles = with_model(outlook.cycles[[*FORECAST_COLUMNS, *CUTTING_COLUMNS]])
     save_outlook(workspace, forecast.basis.as_of, forecast.model, forecast.basis.revision, cycles, supply)
     return issued_sentence(forecast)
 

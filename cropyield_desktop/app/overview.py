@@ -1,16 +1,20 @@
 """The planner's figures as plain tables: what the Outlook page and its PDF show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.alerts import list_alerts
-from cropyield_desktop.forecasting.outlook import Outlook
+from cropyield_desktop.forecasting.expected_cuts import expected_cuts
+from cropyield_desktop.forecasting.outlook import YIELD_COLUMNS, Outlook
+from cropyield_desktop.forecasting.season import SEASON_COLUMNS, season_totals
 from cropyield_desktop.forecasting.supply import SUPPLY_COLUMNS, WEEKS, contracted_kg, deliveries, weekly_supply
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of, day_number, monday
 from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.labels import label
+from cropyield_desktop.records.units import WHOLE_AMOUNTS_FROM, amount
 from cropyield_desktop.runtime.messages import _
 
 SUPPLY_WITH_CHANGE_COLUMNS: Columns = {
@@ -24,17 +28,22 @@ CUT_AND_CONTRACTED_COLUMNS: Columns = {
     "contracted_kg": "What is owed to buyers, if the crop has contracts",
 }
 NEXT_HARVEST_COLUMNS: Columns = {
-    "harvest_date": "The likeliest day",
+    "harvest_date": "The likeliest day of one cut",
     "plot": "The cycle's plot",
     "crop": "Its crop",
     "harvest_early": "The start of the date's 80% range",
     "harvest_late": "Its end",
-    "expected_kg": "The field weight that is still to be cut, to the nearest 10 kg",
+    "expected_kg": "The field weight of that cut, to the nearest 10 kg, or 1 kg below 100",
+}
+YEARLY_SEASON_COLUMNS: Columns = {
+    "by": "`crop` for a yearly crop's whole season, or `station` or `variety` where it has several",
+    "name": "Of that crop, station or variety",
+    **SEASON_COLUMNS,
 }
 # Enough to show the recent level of cutting beside the forecast, and still leave most of the chart to the future.
 _PAST_WEEKS = 6
 # This week's work and the next's.
-_NEXT_HARVESTS_WITHIN = pd.Timedelta(days=14)
+_NEXT_HARVESTS_DAYS = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +56,8 @@ class Overview:
     """`CUT_AND_CONTRACTED_COLUMNS`."""
     harvests: pd.DataFrame
     """`NEXT_HARVEST_COLUMNS`."""
+    seasons: pd.DataFrame
+    """`YEARLY_SEASON_COLUMNS`."""
     alerts: list[str]
     model_of_crop: dict[str, str]
     """As in `Forecast`."""
@@ -55,6 +66,40 @@ class Overview:
         """The crop's rows of the supply, without the crop's name, and without `change_kg` if that is all blank."""
         weeks = self.supply[self.supply["crop"] == crop].drop(columns="crop")
         return weeks if weeks["change_kg"].notna().any() else weeks.drop(columns="change_kg")
+
+    def season_groupings(self, crop: str) -> list[str]:
+        """The ways in which the crop's season can be shown. There are none unless it is yearly."""
+        return list(self.seasons["by"][self.seasons["crop"] == crop].unique())
+
+    def season_of(self, crop: str, by: str) -> pd.DataFrame:
+        """The name, the figure, its range and the rest, largest first. With no area the figure is the yield."""
+        rows = self.seasons[(self.seasons["crop"] == crop) & (self.seasons["by"] == by)]
+        rows = rows.assign(**{by: rows["name"].replace("", label("unknown"))})
+        dates = ["harvest_early", "harvest_late"]
+        if rows["total_kg"].isna().all():
+            shown = rows[[by, *YIELD_COLUMNS, *dates]]
+        else:
+            shown = rows[[by, "total_kg", "total_low_kg", "total_high_kg", "area_ha", *dates]]
+        return shown.sort_values(shown.columns[1], ascending=False)
+
+    def season_sentence(self, crop: str) -> str:
+        """The yearly crop's whole season in words."""
+        whole = self.season_of(crop, "crop").iloc[0]
+        middle, low, high = (amount(name, float(f"{value:.3g}")) for name, value in whole.iloc[1:4].items())
+        return _(
+            "Still to harvest: about {middle}, likely {low} to {high}, between {early} and {late}.",
+            middle=middle,
+            low=low,
+            high=high,
+            early=whole["harvest_early"].date(),
+            late=whole["harvest_late"].date(),
+        )
+
+    def has_weeks_to_show(self, crop: str) -> bool:
+        """False for a yearly crop of which next to nothing is due, and nothing is owed, in the coming weeks."""
+        weeks = self.supply_of(crop)
+        has_supply = (weeks["supply_low_kg"] > 0).any() or (weeks["supply_high_kg"] > weeks["supply_kg"]).any()
+        return has_supply or weeks["contracted_kg"].any() or not self.season_groupings(crop)
 
     def made_by(self, crop: str) -> str:
         """A sentence that names the model behind the crop's figures, or nothing if there is none."""
@@ -68,6 +113,7 @@ def make_overview(outlook: Outlook, model_of_crop: dict[str, str], issued_supply
         supply=supply,
         weeks=_cut_and_contracted(outlook.known, supply["crop"].unique()),
         harvests=_next_harvests(outlook),
+        seasons=_yearly_seasons(outlook),
         alerts=list_alerts(outlook, supply),
         model_of_crop=model_of_crop,
     )
@@ -96,8 +142,25 @@ def _cut_and_contracted(known: Known, crops: np.ndarray) -> pd.DataFrame:
 
 
 def _next_harvests(outlook: Outlook) -> pd.DataFrame:
-    cycles = outlook.cycles
-    soon = cycles["harvest_date"] <= outlook.known.as_of + _NEXT_HARVESTS_WITHIN
-    due = cycles[soon & cycles["stage"].isin(["growing", "planned"])].sort_values(["harvest_date", "plot"])
-    standing_kg = (due["yield_kg_ha"] * due["area_ha"] - due["weighed_kg"]).clip(lower=0)
-    return due.assign(expected_kg=standing_kg.round(-1))[list(NEXT_HARVEST_COLUMNS)]
+    cuts = expected_cuts(outlook)
+    due = cuts[cuts["day"] <= day_number(outlook.known.as_of) + _NEXT_HARVESTS_DAYS]
+    due = due.join(outlook.cycles[["plot", "crop"]], on="cycle_id").sort_values(["day", "plot"], ignore_index=True)
+    weights_kg = due["expected_kg"]
+    return due.assign(
+        harvest_date=dates_of(due["day"].to_numpy()),
+        harvest_early=dates_of(due["early"].to_numpy()),
+        harvest_late=dates_of(due["late"].to_numpy()),
+        expected_kg=weights_kg.round(-1).where(weights_kg >= WHOLE_AMOUNTS_FROM, weights_kg.round()),
+    )[list(NEXT_HARVEST_COLUMNS)]
+
+
+def _yearly_seasons(outlook: Outlook) -> pd.DataFrame:
+    yearly = replace(
+        outlook, draws={crop: draws for crop, draws in outlook.draws.items() if outlook.models[crop].is_yearly}
+    )
+    tables = []
+    for by in ("crop", "station", "variety"):
+        totals = season_totals(yearly, by)
+        has_several = totals.groupby("crop")["crop"].transform("size") > 1
+        tables.append(totals.assign(by=by, name=totals[by])[has_several | (by == "crop")])
+    return pd.concat(tables, ignore_index=True)[list(YEARLY_SEASON_COLUMNS)]

@@ -14,7 +14,7 @@ from cropyield_desktop.app.overview import Overview
 from cropyield_desktop.runtime.messages import language
 from cropyield_desktop.runtime.user_folder import user_folder
 
-_TABLES = ("supply", "weeks", "harvests")
+_TABLES = ("supply", "weeks", "harvests", "seasons")
 _DATE_COLUMNS = ("week_start", "harvest_date", "harvest_early", "harvest_late")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.app.forecaster import Forecast
+from cropyield_desktop.forecasting.expected_cuts import expected_cuts
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import day_number, day_numbers
 from cropyield_desktop.records.phases import recorded_days, with_estimated_days
@@ -18,6 +19,11 @@ PHASE_BAR_COLUMNS: Columns = {
     "after_last": "The day number after its last day",
     "ahead": "Whether it is still to come. A phase that is under way has two stretches",
 }
+CUT_MARK_COLUMNS: Columns = {
+    "plot": "The plot of a cycle that has more than one cut",
+    "day": "The day number of one of them",
+    "ahead": "Whether it is still to come",
+}
 TIMELINE_CYCLE_COLUMNS: Columns = {"cycle": "The cycle's name", "crop": "Its crop", "station": "Its weather station"}
 
 
@@ -28,6 +34,8 @@ class Timeline:
     as_of: pd.Timestamp
     bars: pd.DataFrame
     """`PHASE_BAR_COLUMNS`."""
+    cuts: pd.DataFrame
+    """`CUT_MARK_COLUMNS`."""
     cycles: pd.DataFrame
     """`TIMELINE_CYCLE_COLUMNS`, indexed by cycle id."""
     operations_of_crop: dict[str, tuple[str, ...]]
@@ -46,6 +54,7 @@ def make_timeline(forecast: Forecast) -> Timeline:
     return Timeline(
         as_of=known.as_of,
         bars=_split_at(pd.concat(parts), day_number(known.as_of)),
+        cuts=_cut_marks(forecast),
         cycles=known.cycles[list(TIMELINE_CYCLE_COLUMNS)],
         operations_of_crop={crop: calendar.operations for crop, calendar in calendars.items()},
         longest_season_days=float(np.nanmax([0, *(calendar.usual_days for calendar in calendars.values())])),
@@ -63,6 +72,14 @@ def _phase_bounds(forecast: Forecast, crop: str, cycles: pd.DataFrame) -> np.nda
     ends = day_numbers(cycles["closed_on"].fillna(known.as_of))
     bounds[:, 1:] = np.where(np.isnan(bounds[:, 1:]), ends[:, None], bounds[:, 1:])
     return bounds
+
+
+def _cut_marks(forecast: Forecast) -> pd.DataFrame:
+    cuts = forecast.known.cuts.assign(ahead=False)
+    if forecast.outlook:
+        cuts = pd.concat([cuts, expected_cuts(forecast.outlook).assign(ahead=True)])
+    of_several = cuts[cuts["cycle_id"].duplicated(keep=False)]
+    return of_several.join(forecast.known.cycles["plot"], on="cycle_id")[list(CUT_MARK_COLUMNS)]
 
 
 def _bars(cycles: pd.DataFrame, bounds: np.ndarray) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from cropyield_desktop.app.limits import SEASON_GROUPINGS
 from cropyield_desktop.cli.console import cooperative_at, note, progress, show, workspace_at
 from cropyield_desktop.cli.options import (
     AS_OF,
@@ -52,7 +53,7 @@ def train(path: Path, out: Path | None, **options: Any) -> None:
 @_ISSUE
 @OUT
 def forecast(path: Path, out: Path | None, **options: Any) -> None:
-    """Print the yield and harvest date of every cycle whose yield is not yet known."""
+    """Print the yield and the days of cutting of every cycle whose yield is not yet known."""
     with cooperative_at(path) as cooperative:
         table = cooperative.forecast(**options)
     show(table, out)
@@ -69,6 +70,19 @@ def supply(path: Path, out: Path | None, **options: Any) -> None:
     """Print saleable kilograms by week, against contracts."""
     with cooperative_at(path) as cooperative:
         table = cooperative.supply(**options)
+    show(table, out)
+
+
+@click.command()
+@WORKSPACE
+@AS_OF
+@click.option("--by", type=click.Choice(SEASON_GROUPINGS), default="crop", help="A row for each, within each crop.")
+@CYCLES_MODEL
+@OUT
+def season(path: Path, out: Path | None, **options: Any) -> None:
+    """Print the weight of all that is not yet harvested, with its range."""
+    with cooperative_at(path) as cooperative:
+        table = cooperative.season(**options)
     show(table, out)
 
 
@@ -129,4 +143,4 @@ def model(path: Path, name: str | None) -> None:
         click.echo(cooperative.model)
 
 
-COMMANDS = [features, train, forecast, supply, backtest, report, model]
+COMMANDS = [features, train, forecast, supply, season, backtest, report, model]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.backtest import TrackRecord
+from cropyield_desktop.forecasting.weekly_replay import WEEKS_AHEAD
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.units import amount
 from cropyield_desktop.runtime.messages import _, ngettext
@@ -25,8 +26,6 @@ ERROR_BY_DAYS_COLUMNS: Columns = {
 # About as many bands as a chart can show cover all but the few longest waits, which would make them too wide.
 _BANDS = 10
 _BANDED_QUANTILE = 0.95
-# By judgement, the weeks for which a planner makes promises. The sentence that reports on them says "three".
-_WEEKS_AHEAD = 3
 
 
 def scored_forecasts(record: TrackRecord) -> pd.DataFrame:
@@ -94,5 +93,5 @@ def _supply_ranges_held(record: TrackRecord) -> pd.Series:
     """For each total that was forecast for one of the next weeks and is now known, whether it was within its range."""
     weeks = record.supply.dropna(subset="observed_kg")
     days_ahead = (weeks["week_start"] - weeks["as_of"]).dt.days
-    weeks = weeks[days_ahead.between(1, 7 * _WEEKS_AHEAD)]
+    weeks = weeks[days_ahead.between(1, 7 * WEEKS_AHEAD)]
     return weeks["observed_kg"].between(weeks["supply_low_kg"], weeks["supply_high_kg"])

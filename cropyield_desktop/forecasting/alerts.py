@@ -1,10 +1,14 @@
 """Alerts: what a person should see to this week."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
+from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.outlook import Outlook
-from cropyield_desktop.records.days import day_number
+from cropyield_desktop.records.days import dates_of, day_number
 from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.units import amount
 from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.weather.daily import daily_weather
 
@@ -15,6 +19,8 @@ AT_RISK_CHANCE = 0.25
 _STALE_WEATHER_DAYS = 7
 # The alert on suspect weather speaks of "the last month".
 _RECENT_DAYS = 31
+# A cycle that is taken as finished is named for this long, which is two weekly outlooks.
+_LAPSE_NAMED_DAYS = 14
 # Whatever the supply leaves out is named at length, so that it can all be mended.
 _MAX_LEFT_OUT_NAMED = 30
 
@@ -24,7 +30,9 @@ def list_alerts(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
     return [
         *_weeks_at_risk(supply),
         *left_out_of_supply(outlook),
+        *doubted_records(outlook.models.values()),
         *_cut_but_not_weighed(outlook),
+        *_taken_as_ended(outlook.known),
         *_recent_suspect_weather(outlook.known),
         *_missing_weather(outlook),
     ]
@@ -55,6 +63,52 @@ def left_out_of_supply(outlook: Outlook) -> list[str]:
     return [
         f"{reason} {listed(names.unique(), _MAX_LEFT_OUT_NAMED)}" for reason, names in reasons_and_names if len(names)
     ]
+
+
+def doubted_records(models: Collection[CropModel]) -> list[str]:
+    """Alerts that name the yields and the weights that the forecasts of these crops do not go by."""
+    yields = [words for model in models for words in _doubted_yields(model)]
+    weights = [words for model in models for words in _doubted_weights(model)]
+    reasons_and_names = [
+        (_("Not learnt from, because no plot beside it gave such a yield. Check the weight and the area:"), yields),
+        (_("Far heavier than any other cut of its crop. Check the weight:"), weights),
+    ]
+    return [f"{reason} {listed(names, _MAX_LEFT_OUT_NAMED)}" for reason, names in reasons_and_names if names]
+
+
+def _doubted_yields(model: CropModel) -> list[str]:
+    """The latest first. One whose failure or loss is on record is no typo."""
+    known = model.known
+    usual_kg_ha = model.history.doubted_kg_ha[::-1]
+    cycles = known.cycles.loc[usual_kg_ha.index].assign(usual_kg_ha=usual_kg_ha)
+    has_loss = cycles["cycle"].isin(known.records.damage["cycle"]) & (cycles["yield_kg_ha"] < usual_kg_ha)
+    return [
+        _(
+            "{cycle} ({given}, beside about {usual})",
+            cycle=cycle.cycle,
+            given=amount("yield_kg_ha", cycle.yield_kg_ha),
+            usual=amount("yield_kg_ha", float(f"{cycle.usual_kg_ha:.2g}")),
+        )
+        for cycle in cycles[~has_loss & (cycles["outcome"] != "failed")].itertuples()
+    ]
+
+
+def _doubted_weights(model: CropModel) -> list[str]:
+    cuts = model.cuts[model.cuts["is_doubted"]]
+    names = model.known.cycles["cycle"][cuts["cycle_id"]]
+    dates = pd.DatetimeIndex(dates_of(cuts["day"].to_numpy()))
+    return [
+        _("{cycle} ({weight} on {date})", cycle=name, weight=amount("quantity_kg", weight_kg), date=date.date())
+        for name, weight_kg, date in zip(names, cuts["quantity_kg"], dates, strict=True)
+    ]
+
+
+def _taken_as_ended(known: Known) -> list[str]:
+    just_lapsed = known.lapsed_on[known.lapsed_on > known.as_of - pd.Timedelta(days=_LAPSE_NAMED_DAYS)]
+    if just_lapsed.empty:
+        return []
+    names = listed(known.cycles["cycle"][just_lapsed.index], _MAX_LEFT_OUT_NAMED)
+    return [_("Taken as finished, because nothing has been cut for weeks: {names}.", names=names)]
 
 
 def _cut_this_week_without_weight(known: Known) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """Backtests: the forecasts that would have been made in the past, beside what happened."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropHistory, CropModel
-from cropyield_desktop.forecasting.outlook import FORECAST_COLUMNS, Outlook, make_outlook
+from cropyield_desktop.forecasting.outlook import CUTTING_COLUMNS, FORECAST_COLUMNS, Outlook, make_outlook
 from cropyield_desktop.forecasting.supply import SUPPLY_COLUMNS, deliveries, weekly_supply
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of
@@ -17,13 +18,15 @@ from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.choice import ModelChoice
 from cropyield_desktop.training.stored import stored_model
-from cropyield_desktop.training.validation import train
+from cropyield_desktop.training.validation import FoldFits, train
 
 BACKTEST_FORECAST_COLUMNS: Columns = {
     "as_of": "The date on which the forecast was made",
     **FORECAST_COLUMNS,
     "observed_yield_kg_ha": "The yield that came. NaN if it is not known, or the cycle was abandoned",
     "observed_harvest_date": "The date of the last cut, if there has been one",
+    **CUTTING_COLUMNS,
+    "observed_first_cut_date": "The date of the first cut, if there has been one",
 }
 BACKTEST_SUPPLY_COLUMNS: Columns = {
     "as_of": "The date on which the forecast was made",
@@ -63,7 +66,7 @@ def backtest(
     supplies = []
     for outlook in _replay(workspace, records, _as_of_dates(first, last, every_days), choice, job):
         as_of = outlook.known.as_of
-        forecasts.append(outlook.table()[list(FORECAST_COLUMNS)].assign(as_of=as_of))
+        forecasts.append(outlook.table()[[*FORECAST_COLUMNS, *CUTTING_COLUMNS]].assign(as_of=as_of))
         supplies.append(weekly_supply(outlook).assign(as_of=as_of))
     hindsight = known_on(records, _END_OF_TIME)
     return TrackRecord(*with_outcomes(pd.concat(forecasts), pd.concat(supplies), hindsight))
@@ -92,6 +95,7 @@ def _replay(
 ) -> Iterator[Outlook]:
     """The outlook of each date in turn."""
     models: dict[str, CropModel] = {}
+    fold_fits: dict[str, FoldFits] = defaultdict(dict)
     cycles_learnt_from: dict[str, int] = {}
     for index, as_of in enumerate(dates):
         step = job.step(index, len(dates))
@@ -102,12 +106,14 @@ def _replay(
             has_grown = finished_count > cycles_learnt_from.get(crop, 0) * (1 + RETRAIN_GROWTH)
             # With no history there is nothing to train, but the phases follow the growing cycles.
             if has_grown or finished_count == 0:
-                models[crop] = _model_without_storing(workspace, known, crop, choice, step)
+                models[crop] = _model_without_storing(workspace, known, crop, choice, fold_fits[crop], step)
                 cycles_learnt_from[crop] = finished_count
-        yield make_outlook(known, dict(models), step)
+        yield make_outlook(known, {crop: replace(model, known=known) for crop, model in models.items()}, step)
 
 
-def _model_without_storing(workspace: Workspace, known: Known, crop: str, choice: ModelChoice, job: Job) -> CropModel:
+def _model_without_storing(
+    workspace: Workspace, known: Known, crop: str, choice: ModelChoice, fold_fits: FoldFits, job: Job
+) -> CropModel:
     """The crop's model. One that has to be trained is not stored, or it would push the current ones out."""
     history = CropHistory.of(known, crop)
     trained = None
@@ -115,16 +121,18 @@ def _model_without_storing(workspace: Workspace, known: Known, crop: str, choice
         recipe = choice.recipe(crop)
         trained = stored_model(workspace, recipe, history.examples)
         if trained is None:
-            trained = train(recipe, history.examples, choice.device, job)
-    return CropModel.of(known, history, trained)
+            trained = train(recipe, history.examples, choice.device, job, fold_fits)
+    return CropModel(known, history, trained)
 
 
 def _with_observed_harvests(forecasts: pd.DataFrame, hindsight: Known) -> pd.DataFrame:
     cycles = hindsight.cycles
     yield_kg_ha = cycles["yield_kg_ha"].where(cycles["outcome"] != "abandoned")
-    return forecasts.assign(
+    return forecasts.drop(columns=list(CUTTING_COLUMNS)).assign(
         observed_yield_kg_ha=yield_kg_ha.reindex(forecasts.index),
         observed_harvest_date=cycles["harvest"].reindex(forecasts.index),
+        **forecasts[list(CUTTING_COLUMNS)],
+        observed_first_cut_date=cycles["first_cut"].reindex(forecasts.index),
     )
 
 

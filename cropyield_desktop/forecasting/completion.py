@@ -1,64 +1,87 @@
 """Completing the seasons of growing crops: each open cycle as it may turn out, in every draw of the weather."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropModel
-from cropyield_desktop.forecasting.pace import Pace
-from cropyield_desktop.forecasting.progress import LONGEST_SEASON_FACTOR, Progress, expected_bounds
-from cropyield_desktop.forecasting.thermal_time import ThermalClock
+from cropyield_desktop.forecasting.cut_draws import CutDraws, draw_cuts
+from cropyield_desktop.forecasting.cuts_so_far import CutsSoFar
+from cropyield_desktop.forecasting.further_cuts import ExpectedYields
+from cropyield_desktop.forecasting.pace import FirstCuts
+from cropyield_desktop.forecasting.pace_history import LONGEST_SEASON_FACTOR
+from cropyield_desktop.forecasting.progress import STANDING_STAGES, Progress, expected_bounds, expected_first_cuts
 from cropyield_desktop.records.days import day_number, day_numbers
 from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.phases import with_estimated_days
 from cropyield_desktop.samples.cycles import Seasons, measured_seasons
-from cropyield_desktop.training.ranges import even_draws
+from cropyield_desktop.training.draws import even_draws
 from cropyield_desktop.weather.daily import DailyWeather, daily_weather
 from cropyield_desktop.weather.draws import DRAWS, WeatherChange, drawn_weather
 
-# The other stages have no future to draw: they are cut, or nobody knows what became of them.
-_DRAWN_STAGES = ("growing", "planned")
-# Batches bound the memory, whatever the number of stations and however far ahead the plans run. Sizes by judgement.
+# The numbers in this file are judgements.
+# Batches bound the memory, whatever the number of stations and however far ahead the plans run.
 _STATIONS_PER_BATCH = 12
 _SOWING_DAYS_PER_BATCH = 365
 # A month's weather to spare after the longest season, which matters most to a quick crop.
 _SPARE_DAYS = 30
-# By noon of the as-of date: its operations may or may not have been written down yet.
-_PART_OF_TODAY_PASSED = 0.5
+# An operation that was due within these days is still to come. One that was due earlier has been skipped.
+_OPERATION_GRACE_DAYS = 7
 
 
-@dataclass(frozen=True, eq=False)
-class _Draws:
-    """The weather of some cycles' stations. A series is one station's weather in one draw."""
+class Completion(NamedTuple):
+    """The whole seasons of some cycles: `DRAWS` in a row for each, or a single one where nothing is left to draw."""
 
-    daily: np.ndarray
-    """Series × day × variable."""
-    sources: np.ndarray
-    """Series × day × variable."""
-    series: np.ndarray
-    """Cycle × draw: the series in which the cycle grows."""
+    rows: np.ndarray
+    """The cycles' positions in the `Progress`."""
+    seasons: Seasons
+    first_cuts: FirstCuts
 
 
 def completed_seasons(
     known: Known, progress: Progress, model: CropModel, change: WeatherChange | None = None
-) -> Iterator[tuple[np.ndarray, Seasons]]:
-    """Batches of positions in `progress`, each with those cycles' whole seasons.
-
-    A cycle has `DRAWS` seasons in a row, or a single one where nothing is left to draw. `change` alters the weather of
-    the days to come, in the drawn seasons.
-    """
-    to_draw = progress.cycles["stage"].isin(_DRAWN_STAGES).to_numpy()
+) -> Iterator[Completion]:
+    """The cycles in batches. `change` alters the weather of the days to come, in the drawn seasons."""
+    to_draw = progress.cycles["stage"].isin(STANDING_STAGES).to_numpy()
     if not to_draw.all():
         rows = np.flatnonzero(~to_draw)
-        yield rows, _undrawn_seasons(known, progress.take(rows), model)
+        yield Completion(rows, *_undrawn_seasons(known, progress.take(rows), model))
     for rows in _batches(known, progress, np.flatnonzero(to_draw)):
-        yield rows, _drawn_seasons(known, progress.take(rows), model, change)
+        yield Completion(rows, *_drawn_seasons(known, progress.take(rows), model, change))
 
 
-def _undrawn_seasons(known: Known, progress: Progress, model: CropModel) -> Seasons:
+def drawn_cuts(
+    progress: Progress, model: CropModel, first_cuts: FirstCuts, expected_kg_ha: np.ndarray, count: int
+) -> CutDraws:
+    """So many draws of the cycles' remaining cuts. `expected_kg_ha` is the model's yield of each, or NaN."""
+    cycles = progress.cycles
+    today = day_number(model.known.as_of)
+    # A cycle that is no longer taken to be standing may have been cut at any time, without a record.
+    latest_settled = np.fmax.reduce(progress.settled_days[:, :-1], axis=1)
+    is_standing = np.asarray(cycles["stage"].isin(STANDING_STAGES))
+    uncut_on = np.maximum(latest_settled, np.where(is_standing, today, -np.inf))
+    draws = draw_cuts(
+        model.patterns,
+        CutsSoFar.of_cycles(cycles, model.cuts),
+        due_days=first_cuts.drawn(model.pace.sharing.even_draws(cycles, count, "pace"), uncut_on),
+        expected=ExpectedYields(expected_kg_ha, model.errors.relative_deviation),
+        chances=even_draws(cycles["cycle"], count, "pattern"),
+        today=today,
+    )
+    if cycles["planned_harvest"].isna().all():
+        return draws
+    slips_days = np.quantile(model.plan_slips_days, even_draws(cycles["cycle"], count, "plan"), method="nearest")
+    return draws.following_plans(day_numbers(cycles[["planned_harvest"]]) + slips_days, uncut_on)
+
+
+def _undrawn_seasons(known: Known, progress: Progress, model: CropModel) -> tuple[Seasons, FirstCuts]:
     """One season for each cycle, on its recorded or expected days, in the weather as it was."""
-    return measured_seasons(daily_weather(known), progress.cycles, expected_bounds(known, progress, model))
+    first_cuts = expected_first_cuts(known, progress, model)
+    bounds = expected_bounds(progress, model, first_cuts)
+    return measured_seasons(daily_weather(known), progress.cycles, bounds), first_cuts
 
 
 def _batches(known: Known, progress: Progress, rows: np.ndarray) -> list[np.ndarray]:
@@ -69,28 +92,22 @@ def _batches(known: Known, progress: Progress, rows: np.ndarray) -> list[np.ndar
     return [group.to_numpy() for _key, group in groups]
 
 
-def _drawn_seasons(known: Known, progress: Progress, model: CropModel, change: WeatherChange | None) -> Seasons:
-    """`DRAWS` seasons in a row for each cycle: the weather is drawn first, and the operations follow from it."""
-    weather = daily_weather(known)
+def _drawn_seasons(
+    known: Known, progress: Progress, model: CropModel, change: WeatherChange | None
+) -> tuple[Seasons, FirstCuts]:
+    """`DRAWS` seasons in a row for each cycle: the weather is drawn first, and the cuts follow from it."""
     today = day_number(known.as_of)
-
     days = _days_to_cover(progress, model.history.calendar.usual_days, today)
-    draws = _draw_weather(weather, progress.cycles["station"], days)
+    seasons = _in_drawn_weather(daily_weather(known), progress.cycles, days)
     if change:
-        draws = replace(draws, daily=change.applied(draws.daily, weather.variables, on_days=days > today))
-    clock = model.pace.clock(draws.daily, weather.variables, int(days[0]))
-    bounds = _draw_bounds(progress, model.pace, clock, draws.series, today)
+        seasons = replace(seasons, daily=change.applied(seasons.daily, seasons.variables, on_days=days > today))
 
-    cycle_of_season = np.repeat(np.arange(len(progress.cycles)), DRAWS)
-    return Seasons(
-        cycles=progress.cycles.iloc[cycle_of_season],
-        bounds=bounds.reshape(len(cycle_of_season), -1).astype(int),
-        series=draws.series.ravel(),
-        daily=draws.daily,
-        sources=draws.sources,
-        first_day=int(days[0]),
-        variables=weather.variables,
-    )
+    series = seasons.series.reshape(-1, DRAWS)
+    first_cuts = model.pace.first_cuts(progress.cycles, progress.settled_days[:, :-1], series, seasons, today)
+    # The model's yields depend on these seasons, so they have no say here.
+    no_yields = np.full(len(progress.cycles), np.nan)
+    last_cuts = drawn_cuts(progress, model, first_cuts, no_yields, DRAWS).last_day
+    return replace(seasons, bounds=_bounds_up_to(np.minimum(last_cuts, days[-1]), progress, model, today)), first_cuts
 
 
 def _days_to_cover(progress: Progress, usual_days: float, today: int) -> np.ndarray:
@@ -101,69 +118,33 @@ def _days_to_cover(progress: Progress, usual_days: float, today: int) -> np.ndar
     return np.arange(min(today, sown.min()), last_day + 1, dtype=int)
 
 
-def _draw_weather(weather: DailyWeather, station_names: pd.Series, days: np.ndarray) -> _Draws:
-    """`DRAWS` series for each station that is named. Cycles at one station share them."""
-    stations, station_of_cycle = np.unique(weather.stations.get_indexer(station_names), return_inverse=True)
+def _in_drawn_weather(weather: DailyWeather, cycles: pd.DataFrame, days: np.ndarray) -> Seasons:
+    """Each cycle `DRAWS` times, as yet with no bounds. Cycles at one station share their series."""
+    stations, station_of_cycle = np.unique(weather.stations.get_indexer(cycles["station"]), return_inverse=True)
     daily = []
     sources = []
     for station in stations:
         daily_of_station, sources_of_station = drawn_weather(weather, station, days)
         daily.append(daily_of_station)
         sources.append(sources_of_station)
-    return _Draws(
+    return Seasons(
+        cycles=cycles.iloc[np.repeat(np.arange(len(cycles)), DRAWS)],
+        bounds=np.zeros((len(cycles) * DRAWS, 0), int),
+        series=(station_of_cycle[:, None] * DRAWS + np.arange(DRAWS)).ravel(),
         daily=np.concatenate(daily),
         sources=np.repeat(sources, DRAWS, axis=0),
-        series=station_of_cycle[:, None] * DRAWS + np.arange(DRAWS),
+        first_day=int(days[0]),
+        variables=weather.variables,
     )
 
 
-def _draw_bounds(progress: Progress, pace: Pace, clock: ThermalClock, series: np.ndarray, today: int) -> np.ndarray:
-    """Cycle × draw × boundary: the settled days, followed by drawn ones."""
-    bounds = np.repeat(progress.settled_days[:, None], DRAWS, axis=1)
-    for latest, rows in progress.by_latest_boundary():
-        cycles = progress.cycles.iloc[rows]
-        settled_days = progress.settled_days[rows, : latest + 1]
-        remaining_days = _draw_remaining_days(cycles, settled_days, pace, clock, series[rows], today)
-        bounds[rows, :, latest + 1 :] = _follow_planned_harvest(cycles, settled_days, remaining_days, today)
-    return _in_order(bounds)
+def _bounds_up_to(last_cuts: np.ndarray, progress: Progress, model: CropModel, today: int) -> np.ndarray:
+    """Season × boundary: the settled days, and each remaining operation at its usual place before the last cut.
 
-
-def _draw_remaining_days(
-    cycles: pd.DataFrame, settled_days: np.ndarray, pace: Pace, clock: ThermalClock, series: np.ndarray, today: int
-) -> np.ndarray:
-    """Cycle × draw × later boundary: the days of the remaining operations, by the thermal time of each draw.
-
-    `settled_days` is cycle × boundary, up to the latest settled one. `series` is cycle × draw.
+    The operations follow the harvest, and never the other way, so one that a cycle may never get does not hold it back.
     """
-    # Cycle × draw × settled boundary. The draws differ here only by the gaps in the past weather.
-    times = clock.time_at(series[..., None], settled_days[:, None])
-    time_now = clock.time_at(series, today + _PART_OF_TODAY_PASSED)
-    latest = settled_days.shape[1] - 1
-    to_go = pace.time_to_go[latest].drawn(
-        cycles,
-        sown=settled_days[:, 0],
-        so_far=(times - times[..., :1]).mean(axis=1),
-        waited=(time_now - times[..., -1]).mean(axis=1),
-        chances=even_draws(cycles["cycle"], DRAWS, "pace"),
-    )
-    days = clock.day_at(series[..., None], times[..., -1:] + to_go)
-    earliest_harvest = np.maximum(settled_days[:, -1:], today) + 1
-    days[..., -1] = np.maximum(days[..., -1], earliest_harvest)
-    return days
-
-
-def _follow_planned_harvest(
-    cycles: pd.DataFrame, settled_days: np.ndarray, remaining_days: np.ndarray, today: int
-) -> np.ndarray:
-    """`remaining_days`, stretched to end on the planned harvest where one lies ahead. The rest keep in proportion."""
-    latest_day = settled_days[:, -1, None, None]
-    planned_harvest = day_numbers(cycles["planned_harvest"])[:, None, None]
-    days_after_latest = remaining_days - latest_day
-    lies_ahead = planned_harvest > np.maximum(latest_day, today)
-    stretch = np.where(lies_ahead, (planned_harvest - latest_day) / days_after_latest[..., -1:], 1)
-    return latest_day + np.round(days_after_latest * stretch)
-
-
-def _in_order(bounds: np.ndarray) -> np.ndarray:
-    """Cycle × draw × boundary, with no boundary before the one ahead of it, and none after the harvest."""
-    return np.minimum(np.maximum.accumulate(bounds, axis=2), bounds[..., -1:])
+    settled_days = np.repeat(progress.settled_days, DRAWS, axis=0)
+    settled_days[:, -1] = last_cuts.ravel()
+    bounds = with_estimated_days(settled_days, model.history.calendar)
+    just_due = np.isnan(settled_days) & (bounds < today) & (bounds >= today - _OPERATION_GRACE_DAYS)
+    return np.where(just_due, today, bounds).astype(int)

@@ -1,21 +1,32 @@
-"""All that was learnt about one crop: its phases, its pace, its yields and the errors to expect."""
+"""All that was learnt about one crop: its phases, its pace, its cuts, its yields and the errors to expect."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
+from cropyield_desktop.forecasting.borrowing import Borrowed
+from cropyield_desktop.forecasting.cut_patterns import CutPatterns
+from cropyield_desktop.forecasting.cuts_so_far import believed_cuts
 from cropyield_desktop.forecasting.pace import Pace
+from cropyield_desktop.forecasting.pace_history import PaceHistory
+from cropyield_desktop.records.days import day_numbers
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar
+from cropyield_desktop.records.yearly_crops import usual_yearly_sowing
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.samples.cycles import Seasons, cycle_samples, finished_seasons
 from cropyield_desktop.samples.samples import Examples, Samples
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.choice import ModelChoice
+from cropyield_desktop.training.doubts import usual_where_doubted
 from cropyield_desktop.training.ranges import ErrorSpread
 from cropyield_desktop.training.stored import trained_model
 from cropyield_desktop.training.validation import ValidatedModel
+
+# By judgement, fewer plans than this do not show how well an office keeps to them.
+_MIN_PLANS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,40 +52,98 @@ class CropHistory:
         examples = Examples(cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy())
         return cls(crop, calendar, past=past, examples=examples)
 
+    @cached_property
+    def doubted_kg_ha(self) -> pd.Series:
+        """By cycle id, for the yields that no model learns from: what was usual beside each."""
+        if self.past is None or self.examples is None:
+            return pd.Series(dtype=float)
+        usual_kg_ha = usual_where_doubted(self.examples.samples.keys, self.examples.yield_kg_ha)
+        return pd.Series(usual_kg_ha, self.past.cycles.index).dropna()
+
+    @property
+    def failure_chance(self) -> float:
+        """The share of cycles that failed on their own. That is no typo, and could befall any cycle alike."""
+        if self.past is None:
+            return 0.0
+        outcomes = self.past.cycles["outcome"]
+        return (outcomes[self.doubted_kg_ha.index] == "failed").sum() / len(outcomes)
+
 
 @dataclass(frozen=True, eq=False)
 class CropModel:
-    """All that it takes to forecast a crop's yields and dates, with their ranges."""
+    """All that it takes to forecast a crop's yields and dates, with their ranges.
 
+    Only the model of its yields is stored. The rest is learnt when it is first needed.
+    """
+
+    known: Known
     history: CropHistory
+    """In a backtest, it may lack the latest few cycles of `known`."""
     trained: ValidatedModel | None
     """The model of its yields. None if it has no history."""
-    typed_yield_kg_ha: float
-    """What the user expects of a crop that has no history. NaN if nothing was typed."""
 
-    @classmethod
-    def of(cls, known: Known, history: CropHistory, trained: ValidatedModel | None) -> "CropModel":
-        """The crop's model, with whatever yield was typed for it."""
-        typed_yields_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"]
-        return cls(history, trained, typed_yields_kg_ha[history.crop])
+    @property
+    def typed_yield_kg_ha(self) -> float:
+        """What the user expects of a crop that has no history. NaN if nothing was typed."""
+        return self.known.records.crops.set_index("crop")["expected_yield_kg_ha"][self.history.crop]
+
+    @property
+    def is_yearly(self) -> bool:
+        """Whether the crop is grown once a year."""
+        return usual_yearly_sowing(self.known, self.history.crop, self.history.calendar.usual_days) is not None
 
     @cached_property
     def pace(self) -> Pace:
-        """When its operations come. It is learnt when first needed, and not stored."""
-        return Pace.learn(self.history.past, self.history.calendar)
+        """When its cycles are first cut."""
+        return Pace.learn(PaceHistory.of(self.known, self.history.crop, self.history.calendar))
+
+    @cached_property
+    def cuts(self) -> pd.DataFrame:
+        """Its `believed_cuts`."""
+        return believed_cuts(self.known, self.history.crop, self.history.doubted_kg_ha)
+
+    @cached_property
+    def patterns(self) -> CutPatterns:
+        """How its weight is spread over its cuts."""
+        return CutPatterns.learn(self.known, self.history.crop, self.cuts)
+
+    @cached_property
+    def plan_slips_days(self) -> np.ndarray:
+        """How much later than planned its harvests came, beside the usual slip. Only 0, where plans are few."""
+        cycles = self.known.cycles
+        planned = cycles[cycles["crop"] == self.history.crop].dropna(subset=["planned_harvest", "harvest"])
+        if len(planned) < _MIN_PLANS:
+            return np.zeros(1)
+        first, last = (day_numbers(planned[["first_cut", "harvest"]]) - day_numbers(planned[["planned_harvest"]])).T
+        slips_days = np.where(np.abs(first) < np.abs(last), first, last)
+        return slips_days - np.quantile(slips_days, 0.5, method="nearest")
+
+    @cached_property
+    def borrowed(self) -> Borrowed:
+        """What it takes from the workspace's other crops."""
+        return Borrowed.learn(self.known, self.history.crop)
 
     @cached_property
     def errors(self) -> ErrorSpread:
         """How wrong its yields tend to be."""
         if self.trained is None:
-            return ErrorSpread.unknown()
-        return ErrorSpread.learn(self.trained.validation)
+            return ErrorSpread.unknown(self.borrowed.spread)
+        return ErrorSpread.learn(self.trained.validation, self.borrowed.spread)
+
+    @property
+    def validated_kg_ha(self) -> pd.Series:
+        """By the cycle's name, the yields that were predicted from earlier ones."""
+        if self.trained is None:
+            return pd.Series(dtype=float)
+        return self.trained.validation.set_index("name")["predicted"]
 
     def predict(self, samples: Samples, job: Job) -> np.ndarray:
-        """Each sample's yield in kg/ha, which is the typed one for a crop with no history."""
+        """Each sample's yield in kg/ha, with what is borrowed. It starts from the typed one if there is no history."""
         if self.trained is None:
-            return np.full(len(samples), self.typed_yield_kg_ha)
-        return self.trained.fitted.predict(samples, job)
+            own_kg_ha = np.full(len(samples), self.typed_yield_kg_ha)
+        else:
+            own_kg_ha = self.trained.fitted.predict(samples, job)
+        return own_kg_ha * self.borrowed.factors(samples)
 
 
 def crop_models(
@@ -97,5 +166,5 @@ def crop_models(
             step = job.step(index, len(crops))
             recipe = choice.recipe(crop)
             trained = trained_model(workspace, crop, recipe, history.examples, choice.device, step, again=again)
-        models[crop] = CropModel.of(known, history, trained)
+        models[crop] = CropModel(known, history, trained)
     return models

@@ -116,7 +116,7 @@ def _seasons_of_cycle(known: Known, model: CropModel, cycle_id: int, change: Wea
     if model.trained is None:
         raise Refusal(_("This crop has no history, so there is nothing to compare with."))
     progress = progress_of(known, known.cycles.loc[[cycle_id]], model)
-    _rows, seasons = next(completed_seasons(known, progress, model, change))
+    seasons = next(completed_seasons(known, progress, model, change)).seasons
     was_drawn = len(seasons.bounds) > 1
     return seasons if was_drawn else _changed_throughout(known, seasons, change)
 

@@ -32,7 +32,7 @@ def yields_before_loss(
     """Cycle × draw, in kg/ha: the model's yields, raised for damaged cycles to what it gives without their storms."""
     before_loss_kg_ha = predicted_kg_ha.copy()
     for report_days, damaged in _by_report_days(known, progress.cycles).items():
-        for batch, seasons in completed_seasons(known, progress.take(damaged), model):
+        for batch, seasons, _first_cuts in completed_seasons(known, progress.take(damaged), model):
             rows = damaged[batch]
             calm = cycle_samples(_without_storms(seasons, report_days), known.attributes)
             calm_kg_ha = model.predict(calm, job).reshape(len(rows), -1)

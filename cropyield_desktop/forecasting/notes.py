@@ -51,6 +51,7 @@ def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, o
         sentences = [
             _stage_note(cycle.stage),
             on_history,
+            _borrowed_note(model),
             _loss_note(forecast.loss_pct, forecast.model_yield_kg_ha),
             _picked_note(cycle.weighed_kg),
             _planned_harvest_note(cycle.stage, cycle.planned_harvest, forecast.harvest_date),
@@ -115,6 +116,12 @@ def _history_note(model: CropModel) -> str:
         return _("This crop has no history, so the figures are those typed for it.")
     if model.trained.example_count < MIN_EXAMPLES:
         return few_harvests_note(model.trained.example_count)
+    return ""
+
+
+def _borrowed_note(model: CropModel) -> str:
+    if model.borrowed.changes_yields:
+        return _("Adjusted by what all crops' records show of plots, areas and storms.")
     return ""
 
 

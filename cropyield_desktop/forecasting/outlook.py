@@ -1,6 +1,7 @@
-"""Yield and harvest date for every open cycle, with the joint draws behind their ranges."""
+"""Yield and days of cutting for every open cycle, with the joint draws behind their ranges."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +9,20 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.completion import completed_seasons
 from cropyield_desktop.forecasting.crop_model import CropModel
+from cropyield_desktop.forecasting.cut_draws import median_days
+from cropyield_desktop.forecasting.cycle_draws import CycleDraws
 from cropyield_desktop.forecasting.losses import reported_loss_pct, yields_before_loss
 from cropyield_desktop.forecasting.notes import cycle_notes, no_history_note, weather_notes
+from cropyield_desktop.forecasting.pace import FirstCuts
 from cropyield_desktop.forecasting.progress import Progress, progress_of
+from cropyield_desktop.forecasting.weekly_calibration import WeeklyCalibration, calibrations
+from cropyield_desktop.forecasting.weekly_replay import replay_weeks
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of, day_number
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.samples.cycles import cycle_samples
-from cropyield_desktop.training.ranges import RANGE_QUANTILES, normal_draws, range_around
+from cropyield_desktop.training.ranges import RANGE_QUANTILES, range_around
 from cropyield_desktop.weather.draws import DRAWS
 
 YIELD_COLUMNS = ["yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"]
@@ -33,6 +39,9 @@ OUTLOOK_CYCLE_COLUMNS: Columns = {
     "model_yield_kg_ha": "What the model alone gives, which knows nothing of pickings and reported losses",
     "loss_pct": "The reported loss. NaN with no report",
     "bounds": "An array of the median day number of each phase boundary. None where the stage is unknown",
+    "first_cut_date": "The date of the first cut: the recorded one, or else the median",
+    "next_cut_date": "The median date of the next cut. NaT once the harvest is recorded",
+    "remaining_kg": "The field weight that is expected to be still to cut",
     "note": "What a reader should know about how the forecast was made",
 }
 # A forecast, as it is issued and backtested.
@@ -42,36 +51,39 @@ FORECAST_COLUMNS: Columns = {
     "crop": "The crop's name",
     **{name: OUTLOOK_CYCLE_COLUMNS[name] for name in (*YIELD_COLUMNS, *DATE_COLUMNS, "note")},
 }
+# These are issued and backtested too, and come last in each table.
+CUTTING_COLUMNS: Columns = {
+    name: OUTLOOK_CYCLE_COLUMNS[name] for name in ("first_cut_date", "next_cut_date", "remaining_kg")
+}
 OUTLOOK_TABLE_COLUMNS: Columns = {
     **FORECAST_COLUMNS,
     "stage": OUTLOOK_CYCLE_COLUMNS["stage"],
     "area_ha": "The cycle's area, or else its plot's",
     "model_yield_kg_ha": OUTLOOK_CYCLE_COLUMNS["model_yield_kg_ha"],
     "loss_pct": OUTLOOK_CYCLE_COLUMNS["loss_pct"],
+    **CUTTING_COLUMNS,
 }
-
-# Each draw of the weather is met by this many draws of the model's error. These need no prediction, so they are a cheap
-# way to steady the ends of a range.
-_ERRORS_PER_DRAW = 8
-JOINT_DRAWS = DRAWS * _ERRORS_PER_DRAW
 
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    """The forecasts for one as-of date. A joint draw is one possible future for all cycles together."""
+    """The forecasts for one as-of date."""
 
     known: Known
     models: dict[str, CropModel]
     cycles: pd.DataFrame
     """By cycle id, the open cycles' facts with `OUTLOOK_CYCLE_COLUMNS`."""
-    yield_draws_kg_ha: np.ndarray
-    """Cycle × joint draw."""
-    harvest_draws: np.ndarray
-    """Cycle × joint draw, as day numbers."""
+    draws: dict[str, CycleDraws]
+    """For each crop that can be forecast."""
 
     def table(self) -> pd.DataFrame:
         """By cycle id, the forecasts with `OUTLOOK_TABLE_COLUMNS`, the next harvest first."""
         return self.cycles[list(OUTLOOK_TABLE_COLUMNS)].sort_values(["harvest_date", "cycle"])
+
+    @cached_property
+    def weekly_calibrations(self) -> dict[str, WeeklyCalibration]:
+        """For each crop of `draws`. Only the supply needs them."""
+        return calibrations({crop: replay_weeks(self.models[crop]) for crop in self.draws})
 
 
 class _Completions(NamedTuple):
@@ -81,110 +93,86 @@ class _Completions(NamedTuple):
     """Cycle × draw."""
     bounds: np.ndarray
     """Cycle × draw × boundary."""
+    first_cuts: FirstCuts
     weather_notes: np.ndarray
     """A text for each cycle."""
 
 
-class _CropForecast(NamedTuple):
-    """One crop's part of an `Outlook`."""
-
-    cycles: pd.DataFrame
-    """With `OUTLOOK_CYCLE_COLUMNS` alone."""
-    yield_draws_kg_ha: np.ndarray
-    harvest_draws: np.ndarray
-
-
-def make_outlook(known: Known, models: dict[str, CropModel], job: Job, only: pd.Index | None = None) -> Outlook:
-    """Forecast the open cycles, or `only` those with these ids."""
-    cycles = known.open_cycles if only is None else known.open_cycles.filter(only, axis="index")
-    table = _with_blank_forecasts(cycles)
-    yield_draws_kg_ha = np.full((len(cycles), JOINT_DRAWS), np.nan)
-    harvest_draws = np.full((len(cycles), JOINT_DRAWS), np.nan)
-    for crop, rows in cycles.groupby("crop").indices.items():
+def make_outlook(known: Known, models: dict[str, CropModel], job: Job) -> Outlook:
+    """Forecast the open cycles."""
+    table = _with_blank_forecasts(known.open_cycles)
+    draws = {}
+    for crop, cycles in known.open_cycles.groupby("crop"):
         job.check()
         if np.isnan(models[crop].history.calendar.usual_days):
-            table.loc[cycles.index[rows], "note"] = no_history_note()
+            table.loc[cycles.index, "note"] = no_history_note()
             continue
-        forecast = _forecast_crop(known, cycles.iloc[rows], models[crop], job)
-        table.loc[forecast.cycles.index, forecast.cycles.columns] = forecast.cycles
-        yield_draws_kg_ha[rows] = forecast.yield_draws_kg_ha
-        harvest_draws[rows] = forecast.harvest_draws
-    return Outlook(known, models, cycles=table, yield_draws_kg_ha=yield_draws_kg_ha, harvest_draws=harvest_draws)
+        forecasts, draws[crop] = _forecast_crop(known, cycles, models[crop], job)
+        table.loc[forecasts.index, forecasts.columns] = forecasts
+    return Outlook(known, models, table, draws)
 
 
 def _with_blank_forecasts(cycles: pd.DataFrame) -> pd.DataFrame:
+    no_date = np.datetime64("NaT", "s")
     return cycles.assign(
         **dict.fromkeys(YIELD_COLUMNS, np.nan),
-        **dict.fromkeys(DATE_COLUMNS, np.datetime64("NaT", "s")),
+        **dict.fromkeys(DATE_COLUMNS, no_date),
         stage="unknown",
         model_yield_kg_ha=np.nan,
         loss_pct=np.nan,
         bounds=None,
+        first_cut_date=cycles["first_cut"],
+        next_cut_date=no_date,
+        remaining_kg=np.nan,
         note="",
     )
 
 
-def _forecast_crop(known: Known, cycles: pd.DataFrame, model: CropModel, job: Job) -> _CropForecast:
+def _forecast_crop(known: Known, cycles: pd.DataFrame, model: CropModel, job: Job) -> tuple[pd.DataFrame, CycleDraws]:
+    """The cycles' `OUTLOOK_CYCLE_COLUMNS`, and the draws behind them."""
     progress = progress_of(known, cycles, model)
     completions = _complete_and_predict(known, progress, model, job)
     before_loss_kg_ha = yields_before_loss(known, progress, model, completions.predicted_kg_ha, job)
     loss_pct = reported_loss_pct(known, cycles)
+    draws = CycleDraws.of(progress, model, completions.first_cuts, before_loss_kg_ha, loss_pct)
 
-    expected_kg_ha = _after_picking_and_loss(before_loss_kg_ha, cycles, loss_pct).mean(axis=1)
-    with_errors_kg_ha = _with_model_errors(before_loss_kg_ha, cycles, model)
-    yield_draws_kg_ha = _after_picking_and_loss(with_errors_kg_ha, cycles, loss_pct)
-    harvest_days = completions.bounds[..., -1]
-
+    bounds = np.quantile(completions.bounds, 0.5, axis=1, method="nearest")
+    bounds[:, -1] = median_days(draws.cuts.last_day)
     table = pd.DataFrame(
         {
-            **_yield_columns(expected_kg_ha, yield_draws_kg_ha),
-            **_date_columns(harvest_days),
+            **_yield_columns(draws.yields_kg_ha),
+            **_date_columns(draws),
+            **_cutting_columns(draws),
             "stage": progress.cycles["stage"],
             "model_yield_kg_ha": completions.predicted_kg_ha.mean(axis=1).round(1),
             "loss_pct": loss_pct,
-            "bounds": list(np.quantile(completions.bounds, 0.5, axis=1, method="nearest")),
+            "bounds": list(np.minimum(bounds, bounds[:, -1:])),
         },
         index=cycles.index,
     )
     table["note"] = cycle_notes(progress, model, table, completions.weather_notes)
-    return _CropForecast(table, yield_draws_kg_ha, harvest_draws=np.tile(harvest_days, _ERRORS_PER_DRAW))
+    return table, draws
 
 
 def _complete_and_predict(known: Known, progress: Progress, model: CropModel, job: Job) -> _Completions:
     cycle_count, boundary_count = progress.settled_days.shape
     predicted_kg_ha = np.zeros((cycle_count, DRAWS))
     bounds = np.zeros((cycle_count, DRAWS, boundary_count))
+    first_cuts = FirstCuts(days=np.zeros((cycle_count, DRAWS)), scale_days=np.zeros(cycle_count))
     notes = np.full(cycle_count, "", object)
-    for rows, seasons in completed_seasons(known, progress, model):
+    for rows, seasons, of_batch in completed_seasons(known, progress, model):
         samples = cycle_samples(seasons, known.attributes)
         # A cycle with a single season has it in every draw.
         predicted_kg_ha[rows] = model.predict(samples, job).reshape(len(rows), -1)
         bounds[rows] = seasons.bounds.reshape(len(rows), -1, boundary_count)
+        first_cuts.days[rows] = of_batch.days
+        first_cuts.scale_days[rows] = of_batch.scale_days
         notes[rows] = weather_notes(seasons, len(rows), day_number(known.as_of))
-    return _Completions(predicted_kg_ha, bounds, notes)
+    return _Completions(predicted_kg_ha, bounds, first_cuts, notes)
 
 
-def _with_model_errors(yields_kg_ha: np.ndarray, cycles: pd.DataFrame, model: CropModel) -> np.ndarray:
-    """Cycle × joint draw, from cycle × draw: each completion with errors like those of the model's validation.
-
-    All cycles of the crop share a part of each error, or a week's total would seem surer than it is.
-    """
-    correlation = model.errors.week_correlation
-    shared = normal_draws([model.history.crop], JOINT_DRAWS, "shared error")
-    own = normal_draws(cycles["cycle"], JOINT_DRAWS, "error")
-    normal = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * own
-    return model.errors.possible_yields(np.tile(yields_kg_ha, _ERRORS_PER_DRAW), normal)
-
-
-def _after_picking_and_loss(yields_kg_ha: np.ndarray, cycles: pd.DataFrame, loss_pct: np.ndarray) -> np.ndarray:
-    """Cycle × draw. No crop can end below what has been picked from it, and a loss strikes what is still standing."""
-    picked_kg_ha = (cycles["weighed_kg"] / cycles["area_ha"]).fillna(0).to_numpy()[:, None]
-    standing_kg_ha = np.maximum(yields_kg_ha - picked_kg_ha, 0)
-    share_left = 1 - np.nan_to_num(loss_pct)[:, None] / 100
-    return picked_kg_ha + standing_kg_ha * share_left
-
-
-def _yield_columns(expected_kg_ha: np.ndarray, draws_kg_ha: np.ndarray) -> dict[str, np.ndarray]:
+def _yield_columns(draws_kg_ha: np.ndarray) -> dict[str, np.ndarray]:
+    expected_kg_ha = draws_kg_ha.mean(axis=1)
     low_kg_ha, high_kg_ha = range_around(expected_kg_ha, draws_kg_ha)
     return {
         "yield_kg_ha": expected_kg_ha.round(1),
@@ -193,6 +181,24 @@ def _yield_columns(expected_kg_ha: np.ndarray, draws_kg_ha: np.ndarray) -> dict[
     }
 
 
-def _date_columns(harvest_days: np.ndarray) -> dict[str, np.ndarray]:
-    median, early, late = dates_of(np.quantile(harvest_days, [0.5, *RANGE_QUANTILES], axis=1, method="nearest"))
-    return {"harvest_date": median, "harvest_early": early, "harvest_late": late}
+def range_of_days(days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each cycle, the ends of the range of its days, cycle × draw. However well days were kept, one can slip."""
+    early, late = np.quantile(days, RANGE_QUANTILES, axis=1, method="nearest")
+    return early, np.maximum(late, early + 1)
+
+
+def _date_columns(draws: CycleDraws) -> dict[str, pd.Series]:
+    last_day = draws.cuts.last_day
+    recorded = draws.cycles["harvest"]
+    days = dict(zip(DATE_COLUMNS, [median_days(last_day), *range_of_days(last_day)], strict=True))
+    return {name: recorded.where(recorded.notna(), dates_of(values)) for name, values in days.items()}
+
+
+def _cutting_columns(draws: CycleDraws) -> dict[str, object]:
+    cycles = draws.cycles
+    next_cut = pd.Series(dates_of(median_days(draws.cuts.next_day)), cycles.index).where(cycles["stage"] != "cut")
+    return {
+        "first_cut_date": cycles["first_cut"].fillna(next_cut),
+        "next_cut_date": next_cut,
+        "remaining_kg": (draws.standing_kg_ha.mean(axis=1) * cycles["area_ha"]).round(1),
+    }

@@ -1,51 +1,224 @@
-"""A crop's pace: the thermal time by which it grows, and how much of it is left after each operation."""
+"""A crop's pace: when each cycle will first be cut, and how sure that is.
 
-from dataclasses import dataclass, replace
+The rules are weighed, and the range is set, by their errors forward in time. A long season strays by more days than a
+short one, though not in proportion, so an error is stated in days over the square root of the season's.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from cropyield_desktop.forecasting.thermal_time import (
-    PlainDays,
-    ThermalClock,
-    ThermalScale,
-    fit_thermal_scale,
-    past_times,
-)
-from cropyield_desktop.forecasting.time_to_go import TimeToGo
-from cropyield_desktop.records.phases import PhaseCalendar
+from cropyield_desktop.forecasting.pace_history import PaceHistory
+from cropyield_desktop.forecasting.timing_rules import FittedRules
 from cropyield_desktop.samples.cycles import Seasons
+from cropyield_desktop.training.draws import Sharing
+from cropyield_desktop.training.evidence import mean_by_probability, mixes, recency_weights, weighted_quantiles
+from cropyield_desktop.training.ranges import RANGE_QUANTILES
 
-# By judgement, as for yields: fewer cycles than this are too few to fit anything to.
-_MIN_CYCLES = 8
+# The numbers in this file are judgements.
+# With no errors to learn from, the range reaches this many times the root of the season's days to either side: 6 days
+# in a season of 30, and 20 in one of 300. That guess counts for half at this many independent errors.
+_PRIOR_REACH = 1.15
+_PRIOR_ERROR_COUNT = 3
+# A few errors understate those to come, as in Student's t: their variance is raised by this over their number.
+_FEW_ERRORS = 2
+# The crew's lag is the mean error of the latest first cuts. Their weight fades in this many days, and the lag of
+# fewer than about this many cuts is doubted.
+_LAG_MEMORY_DAYS = 14
+_LAG_PRIOR_CUTS = 1
+# How much of a lag is left after this many days is learnt. From there it fades in so many more.
+_LAG_LEAD_DAYS = 14
+_LAG_FADES_DAYS = 60
+# That share is believed by half when it rests on this many independent errors.
+_LAG_PRIOR_ERRORS = 10
+# Cycles that are due this close in time are early or late together.
+_SHARING_DAYS = 14
+# Keeps the logarithms finite, for a rule with no weight or no error.
+_SMALL_WEIGHT = 0.025
+_TINY = 1e-6
+
+_RANGE_SHARE = RANGE_QUANTILES[1] - RANGE_QUANTILES[0]
+# How many of its scales a logistic distribution reaches to either side in that range.
+_LOGISTIC_REACH = np.log(RANGE_QUANTILES[1] / RANGE_QUANTILES[0])
+
+
+class FirstCuts(NamedTuple):
+    """When some cycles are expected to be first cut, whether or not that day has passed."""
+
+    days: np.ndarray
+    """Cycle × draw of the weather: day numbers, with their fractions."""
+    scale_days: np.ndarray
+    """For each cycle, the scale of the error to expect. It is logistic, so a crop that is late is always due soon."""
+
+    def drawn(self, chances: np.ndarray, uncut_on: np.ndarray) -> np.ndarray:
+        """Cycle × draw: whole days after each cycle's day `uncut_on`. The weather's draws repeat as often as needed."""
+        expected = np.tile(self.days, chances.shape[1] // self.days.shape[1])
+        scale_days = self.scale_days[:, None]
+        end_of_day = uncut_on[:, None] + 0.5
+        log_chance_uncut = -np.logaddexp(0, (end_of_day - expected) / scale_days)
+        log_chance_later = log_chance_uncut + np.log1p(-chances)
+        errors = np.log1p(-np.exp(log_chance_later)) - log_chance_later
+        return np.maximum(np.round(expected + errors * scale_days), uncut_on[:, None] + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class _ForwardErrors:
+    """For the cycles that a fold predicted."""
+
+    rows: np.ndarray
+    """Their positions in the history."""
+    folds: np.ndarray
+    weights: np.ndarray
+    """Each one's recency, shared with those that were cut at its station in its week."""
+    independent_count: int
 
 
 @dataclass(frozen=True, eq=False)
 class Pace:
-    """All that tells when a crop's remaining operations will come."""
+    """All that tells when a crop's cycles will first be cut."""
 
-    scale: ThermalScale
-    time_to_go: list[TimeToGo]
-    """One for each boundary that can be the latest, which is all but the harvest."""
+    history: PaceHistory
+    fits: list[FittedRules]
+    """For each boundary that can be the latest."""
+    rule_weights: np.ndarray
+    by_fold: np.ndarray
+    """Fold × cycle × boundary: the first cut that was expected. After the folds comes the fit on all cycles."""
+    reaches: np.ndarray
+    """For each boundary, how far past errors reached to either side in the range."""
+    error_count: int
+    """The number of independent errors behind them."""
+    lag_left: float
+    """The share of the crew's lag that is left after `_LAG_LEAD_DAYS`."""
+    sharing: Sharing
 
     @classmethod
-    def learn(cls, past: Seasons | None, calendar: PhaseCalendar) -> "Pace":
-        """The pace of the crop's past cycles, or a guess from its usual duration where they are too few."""
-        boundaries = range(len(calendar.operations))
-        timed = None if past is None else _from_sowing_to_harvest(past)
-        if timed is None or len(timed.cycles) < _MIN_CYCLES:
-            return cls(PlainDays(), [TimeToGo.guess(calendar, latest) for latest in boundaries])
-        scale = fit_thermal_scale(timed)
-        times = past_times(timed, scale)
-        sown = timed.bounds[:, 0]
-        return cls(scale, [TimeToGo.learn(timed.cycles, sown, times, latest) for latest in boundaries])
+    def learn(cls, history: PaceHistory) -> "Pace":
+        """The pace of the crop's past cycles, or its typed duration where none has been cut."""
+        fits = [history.fit(day) for day in (*history.fold_days, np.inf)]
+        by_rule = np.array([history.first_cuts_by(fit) for fit in fits])
+        forward = _forward_errors(history)
+        rule_weights = _rule_weights(history, by_rule[forward.folds, forward.rows], forward)
+        by_fold = by_rule @ rule_weights
 
-    def clock(self, daily: np.ndarray, variables: tuple[str, ...], first_day: int) -> ThermalClock:
-        """The crop's clock in this weather, which is series × day × variable from the day number `first_day`."""
-        return ThermalClock(self.scale.daily_rates(daily, variables), first_day)
+        # Cycle × boundary.
+        errors = _errors(history, by_fold[forward.folds, forward.rows], forward.rows)
+        due = by_fold[forward.folds, forward.rows, 0]
+        return cls(
+            history=history,
+            fits=fits[-1],
+            rule_weights=rule_weights,
+            by_fold=by_fold,
+            reaches=_reaches(errors, forward.weights),
+            error_count=forward.independent_count,
+            lag_left=_lag_left(history, by_fold, forward),
+            sharing=Sharing.learn(_latest(errors), history.stands.groups[forward.rows, 0], due // _SHARING_DAYS),
+        )
+
+    def first_cuts(
+        self, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray, weather: Seasons, today: int
+    ) -> FirstCuts:
+        """For any of the crop's cycles. Their settled `days`, and their `series` in the weather, are as in `Stands`."""
+        rules = self.history.rules.in_weather(weather.daily, weather.variables, weather.first_day)
+        stands = self.history.stands_of(cycles, days, series)
+        latest = np.isfinite(days).sum(axis=1) - 1
+        expected = np.zeros(series.shape)
+        for boundary in np.unique(latest):
+            rows = latest == boundary
+            expected[rows] = self.fits[boundary].first_cuts(rules, stands.take(rows)) @ self.rule_weights
+        return self._with_lag_and_error(expected, days[:, 0], latest, self.by_fold[-1], today)
+
+    def first_cuts_as_on(self, day: int, rows: np.ndarray) -> FirstCuts:
+        """What was to be expected of the history's cycles at these positions, on a past day that a fold had reached."""
+        by_fit = self.by_fold[np.searchsorted(self.history.fold_days, day, side="right") - 1]
+        days = self.history.stands.days[rows]
+        latest = (days <= day).sum(axis=1) - 1
+        return self._with_lag_and_error(by_fit[rows, latest, None], days[:, 0], latest, by_fit, day)
+
+    def _with_lag_and_error(
+        self, expected: np.ndarray, sown: np.ndarray, latest: np.ndarray, by_fit: np.ndarray, today: int
+    ) -> FirstCuts:
+        unit_days = _unit_days(expected.mean(axis=1), sown)
+        days_beyond_lead = np.maximum(expected.mean(axis=1) - today - _LAG_LEAD_DAYS, 0)
+        lag = (
+            self.lag_left * _lags(self.history, by_fit, np.array([today])) * np.exp(-days_beyond_lead / _LAG_FADES_DAYS)
+        )
+
+        count = self.error_count
+        trust = count**2 / (count**2 + _PRIOR_ERROR_COUNT**2)
+        seen = self.reaches[latest] * np.sqrt(1 + _FEW_ERRORS / max(count, 1))
+        reach = trust * seen + (1 - trust) * _PRIOR_REACH
+        return FirstCuts(expected + (lag * unit_days)[:, None], reach * unit_days / _LOGISTIC_REACH)
 
 
-def _from_sowing_to_harvest(past: Seasons) -> Seasons:
-    """Those seasons whose sowing and harvest are both on record. A crop that failed says nothing of the pace."""
-    cycles = past.cycles
-    timed = (cycles["sown"].notna() & cycles["harvest"].notna() & (cycles["outcome"] == "harvested")).to_numpy()
-    return replace(past, cycles=cycles[timed], bounds=past.bounds[timed], series=past.series[timed])
+def _unit_days(expected: np.ndarray, sown: np.ndarray) -> np.ndarray:
+    """The days that an error of 1 stands for."""
+    return np.sqrt(np.maximum(expected - sown, 1))
+
+
+def _forward_errors(history: PaceHistory) -> _ForwardErrors:
+    folds = np.searchsorted(history.fold_days, history.first_cuts) - 1
+    rows = np.flatnonzero(np.isfinite(history.first_cuts) & (folds >= 0))
+    if not len(rows):
+        return _ForwardErrors(rows, folds=rows, weights=np.zeros(0), independent_count=0)
+    cut = history.first_cuts[rows]
+    together = pd.Series(cut).groupby([history.stands.groups[rows, 0], cut // 7])
+    weights = recency_weights(cut) / together.transform("size").to_numpy()
+    return _ForwardErrors(rows, folds[rows], weights, independent_count=together.ngroups)
+
+
+def _errors(history: PaceHistory, expected: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Cycle × boundary: how late the history's cycles at these positions were. NaN at one not reached by the cut."""
+    days = history.stands.days[rows]
+    cut = history.first_cuts[rows, None]
+    return np.where(days <= cut, (cut - expected) / _unit_days(expected, days[:, :1]), np.nan)
+
+
+def _latest(by_boundary: np.ndarray) -> np.ndarray:
+    """For each cycle, its value at the latest boundary that has one."""
+    return by_boundary[np.arange(len(by_boundary)), np.isfinite(by_boundary).sum(axis=1) - 1]
+
+
+def _rule_weights(history: PaceHistory, by_rule: np.ndarray, forward: _ForwardErrors) -> np.ndarray:
+    """The mix of the rules, from what each said of the forward cycles, as cycle × boundary × rule."""
+    choices = mixes(len(history.rules.rules))
+    prior_counts = [rule.prior_count for rule in history.rules.rules]
+    log_probabilities = np.log(choices + _SMALL_WEIGHT) @ prior_counts
+    if forward.independent_count:
+        misses_days = np.abs(by_rule @ choices.T - history.first_cuts[forward.rows, None, None])
+        mean_miss_days = np.average(np.nanmean(misses_days, axis=1), axis=0, weights=forward.weights)
+        # The likelihood of Laplace errors of unknown size.
+        log_probabilities -= forward.independent_count * np.log(mean_miss_days + _TINY)
+    return mean_by_probability(choices, log_probabilities)
+
+
+def _reaches(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`Pace.reaches`. A cycle that never reached a boundary counts there with its error at the one before."""
+    if not len(errors):
+        return np.zeros(errors.shape[1])
+    sizes = np.abs(np.where(np.isnan(errors), _latest(errors)[:, None], errors))
+    return np.array([weighted_quantiles(at_boundary, weights, _RANGE_SHARE) for at_boundary in sizes.T])
+
+
+def _lags(history: PaceHistory, by_fit: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """For each day, how late the first cuts just before it had been against this fit."""
+    rows = np.flatnonzero(history.first_cuts >= days.min() - 4 * _LAG_MEMORY_DAYS)
+    days_ago = days[:, None] - history.first_cuts[rows]
+    weights = np.where(days_ago >= 0, np.exp(-np.abs(days_ago) / _LAG_MEMORY_DAYS), 0)
+    return weights @ _latest(_errors(history, by_fit[rows], rows)) / (weights.sum(axis=1) + _LAG_PRIOR_CUTS)
+
+
+def _lag_left(history: PaceHistory, by_fold: np.ndarray, forward: _ForwardErrors) -> float:
+    """`Pace.lag_left`: the slope of the forward errors on the lag as it stood a little before each cycle was due."""
+    products = squares = 0.0
+    for fold in np.unique(forward.folds):
+        rows = forward.rows[forward.folds == fold]
+        days = np.round(_latest(by_fold[fold, rows])) - _LAG_LEAD_DAYS
+        # A cycle that was cut even sooner would be part of its own lag.
+        weights = np.where(history.first_cuts[rows] > days, forward.weights[forward.folds == fold], 0)
+        lags = _lags(history, by_fold[fold], days)
+        products += (weights * lags) @ _latest(_errors(history, by_fold[fold, rows], rows))
+        squares += (weights * lags) @ lags
+    trust = forward.independent_count / (forward.independent_count + _LAG_PRIOR_ERRORS)
+    return float(trust * np.clip(products / (squares + _TINY), 0, 1))

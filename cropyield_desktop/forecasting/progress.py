@@ -1,6 +1,5 @@
 """How far each cycle has come: the days that are settled, and whether it is planned, growing, overdue or cut."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropModel
+from cropyield_desktop.forecasting.pace import FirstCuts
+from cropyield_desktop.forecasting.pace_history import LONGEST_SEASON_FACTOR
 from cropyield_desktop.records.days import day_number, day_numbers
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.phases import PhaseCalendar, recorded_days, with_estimated_days
@@ -19,10 +20,13 @@ _PLANNED_SOWING_LAPSES_DAYS = 14
 # A crop is overdue when it is this share of its expected length past its harvest, and at least these days.
 _OVERDUE_SHARE = 0.4
 _OVERDUE_MIN_DAYS = 14
+# Nor is it overdue within this many scales of the crop's usual error, which only one cycle in a hundred passes.
+_OVERDUE_SCALES = 4.6
 # It is not overdue while its last operation, or its planned harvest, is as recent as this.
-_RECENTLY_TENDED_DAYS = 14
-# A season is given room for this many times its usual length, since a cold one takes far longer.
-LONGEST_SEASON_FACTOR = 2
+RECENTLY_TENDED_DAYS = 14
+
+# The other stages have no future to draw: they are cut, or nobody knows what became of them.
+STANDING_STAGES = ("growing", "planned")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +57,6 @@ class Progress:
             estimated=self.estimated[rows],
             repeated=self.repeated[rows],
         )
-
-    def by_latest_boundary(self) -> Iterator[tuple[int, np.ndarray]]:
-        """Each boundary before the harvest that is some cycle's latest settled one, with those cycles' positions."""
-        harvest = self.settled_days.shape[1] - 1
-        latest = (~np.isnan(self.settled_days)).sum(axis=1) - 1
-        for boundary in np.unique(latest[latest < harvest]):
-            yield int(boundary), np.flatnonzero(latest == boundary)
 
 
 class _Sowings(NamedTuple):
@@ -92,22 +89,38 @@ def progress_of(known: Known, cycles: pd.DataFrame, model: CropModel) -> Progres
     return replace(progress, cycles=cycles.assign(stage=stages))
 
 
-def expected_bounds(known: Known, progress: Progress, model: CropModel) -> np.ndarray:
+def expected_first_cuts(known: Known, progress: Progress, model: CropModel) -> FirstCuts:
+    """In the weather as it was, and as it usually is on the days to come."""
+    days = progress.settled_days[:, :-1]
+    last_possible_day = np.fmax.reduce(days, axis=1) + LONGEST_SEASON_FACTOR * model.history.calendar.usual_days
+    seasons = measured_seasons(daily_weather(known), progress.cycles, np.column_stack([days[:, 0], last_possible_day]))
+    return model.pace.first_cuts(progress.cycles, days, seasons.series[:, None], seasons, day_number(known.as_of))
+
+
+def expected_bounds(progress: Progress, model: CropModel, first_cuts: FirstCuts) -> np.ndarray:
     """Cycle × boundary: the settled days, and the rest as they were to be expected, even if those days have passed."""
     bounds = progress.settled_days.copy()
-    if not np.isnan(bounds).any():
-        return bounds
-    last_possible_day = np.fmax.reduce(bounds, axis=1) + LONGEST_SEASON_FACTOR * model.history.calendar.usual_days
-    first_and_last = np.column_stack([bounds[:, 0], last_possible_day])
-    seasons = measured_seasons(daily_weather(known), progress.cycles, first_and_last)
-    clock = model.pace.clock(seasons.daily, seasons.variables, seasons.first_day)
-    for latest, rows in progress.by_latest_boundary():
-        series = seasons.series[rows, None]
-        times = clock.time_at(series, bounds[rows, : latest + 1])
-        since_sowing = times - times[:, :1]
-        to_go = model.pace.time_to_go[latest].expected(progress.cycles.iloc[rows], bounds[rows, 0], since_sowing)
-        bounds[rows, latest + 1 :] = clock.day_at(series, times[:, -1:] + to_go)
-    return np.maximum.accumulate(bounds, axis=1)
+    first_cut = first_cuts.days[:, 0]
+    if model.patterns.is_repeated:
+        recorded = day_numbers(progress.cycles["first_cut"])
+        first_cut = np.where(np.isnan(recorded), first_cut, recorded)
+    last_cut = np.fmax(np.round(first_cut + model.patterns.usual_span_days), np.fmax.reduce(bounds, axis=1))
+    bounds[:, -1] = np.where(np.isnan(bounds[:, -1]), last_cut, bounds[:, -1])
+    return with_estimated_days(bounds, model.history.calendar)
+
+
+def overdue_after(
+    model: CropModel, sown: np.ndarray, first_cuts: FirstCuts, recorded_first_cut: np.ndarray
+) -> np.ndarray:
+    """For each cycle, the last day on which it is taken to be growing without a sign of life.
+
+    One that was never cut is judged by its first cut, and the others by their last.
+    """
+    due = np.round(first_cuts.days[:, 0])
+    was_cut = np.isfinite(recorded_first_cut)
+    due = np.where(was_cut, np.fmax(recorded_first_cut, due) + model.patterns.usual_span_days, due)
+    allowance_days = np.maximum(_OVERDUE_SHARE * (due - sown), _OVERDUE_SCALES * first_cuts.scale_days)
+    return due + np.maximum(allowance_days, _OVERDUE_MIN_DAYS)
 
 
 def _sowings(cycles: pd.DataFrame, sown: np.ndarray, usual_days: float, today: int) -> _Sowings:
@@ -145,13 +158,13 @@ def _is_overdue(known: Known, progress: Progress, model: CropModel) -> np.ndarra
     today = day_number(known.as_of)
     cycles = progress.cycles
     last_sign_of_life = np.fmax(day_numbers(cycles["planned_harvest"]), day_numbers(cycles["last_operation"]))
-    tended = last_sign_of_life >= today - _RECENTLY_TENDED_DAYS
+    tended = last_sign_of_life >= today - RECENTLY_TENDED_DAYS
     untended = (cycles["stage"] == "growing").to_numpy() & ~tended
 
     overdue = np.zeros(len(cycles), bool)
     if untended.any():
-        bounds = expected_bounds(known, progress.take(untended), model)
-        expected_length_days = bounds[:, -1] - bounds[:, 0]
-        allowance_days = np.maximum(_OVERDUE_MIN_DAYS, _OVERDUE_SHARE * expected_length_days)
-        overdue[untended] = today > bounds[:, -1] + allowance_days
+        silent = progress.take(untended)
+        first_cuts = expected_first_cuts(known, silent, model)
+        recorded = day_numbers(silent.cycles["first_cut"])
+        overdue[untended] = today > overdue_after(model, silent.settled_days[:, 0], first_cuts, recorded)
     return overdue

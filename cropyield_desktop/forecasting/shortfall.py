@@ -3,7 +3,7 @@
 import numpy as np
 
 from cropyield_desktop.forecasting.outlook import Outlook
-from cropyield_desktop.records.days import day_number, day_numbers
+from cropyield_desktop.records.days import day_number, day_numbers, days_apart_in_year
 from cropyield_desktop.records.known import Known
 
 # Supply is stated in whole kilograms, so less than half of one is no shortfall.
@@ -20,9 +20,6 @@ _QUICKEST_CROP_DAYS = 7
 # Cycles that were sown within a month of the same time of year tell best, if there are enough of them.
 _SAME_SEASON_DAYS = 30
 _MIN_SAME_SEASON_CYCLES = 5
-# A year and half of one, near enough to compare times of year.
-_YEAR_DAYS = 365.25
-_HALF_YEAR_DAYS = 182.6
 
 
 def shortfall_chances(
@@ -36,7 +33,7 @@ def shortfall_chances(
 
 
 def _first_day_a_new_sowing_could_reach(outlook: Outlook, crop: str) -> float:
-    """The first day on which a sowing that is neither recorded nor planned could be harvested."""
+    """The first day on which a sowing that is neither recorded nor planned could be cut."""
     planned_until = _end_of_planned_sowing(outlook, crop)
     return planned_until + 1 + _quick_season_days(outlook.known, crop, planned_until)
 
@@ -52,14 +49,13 @@ def _end_of_planned_sowing(outlook: Outlook, crop: str) -> float:
 
 
 def _quick_season_days(known: Known, crop: str, sowing_day: float) -> float:
-    """The days from sowing to harvest of a quick crop that is sown at this time of year."""
-    past = known.finished(crop).dropna(subset=["sown", "harvest"])
+    """The days from sowing to the first cut of a quick crop that is sown at this time of year."""
+    past = known.cycles[known.cycles["crop"] == crop].dropna(subset=["sown", "harvest"])
     if past.empty:
         typed_days = known.records.crops.set_index("crop")["expected_days"][crop]
         return _QUICKEST_CROP_DAYS if np.isnan(typed_days) else _QUICK_SHARE_OF_TYPED * typed_days
-    lengths_days = (past["harvest"] - past["sown"]).dt.days.to_numpy()
-    days_apart_in_year = (day_numbers(past["sown"]) - sowing_day + _HALF_YEAR_DAYS) % _YEAR_DAYS - _HALF_YEAR_DAYS
-    same_season = np.abs(days_apart_in_year) <= _SAME_SEASON_DAYS
+    lengths_days = (past["first_cut"] - past["sown"]).dt.days.to_numpy()
+    same_season = np.abs(days_apart_in_year(day_numbers(past["sown"]), sowing_day)) <= _SAME_SEASON_DAYS
     if same_season.sum() >= _MIN_SAME_SEASON_CYCLES:
         lengths_days = lengths_days[same_season]
     return float(np.quantile(lengths_days, _QUICK_QUANTILE))

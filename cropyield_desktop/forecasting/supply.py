@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.forecasting.cycle_draws import CycleDraws
 from cropyield_desktop.forecasting.outlook import Outlook
+from cropyield_desktop.forecasting.progress import STANDING_STAGES
 from cropyield_desktop.forecasting.shortfall import shortfall_chances
+from cropyield_desktop.forecasting.weekly_replay import WEEKS_AHEAD, last_recorded_day, plain_rules_kg
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of, day_number, day_numbers, monday
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.records.tables import CUTS
 from cropyield_desktop.training.ranges import range_around
 
 SUPPLY_COLUMNS: Columns = {
@@ -29,8 +31,6 @@ DELIVERY_COLUMNS: Columns = {
 
 # By judgement, a planner looks about two months ahead.
 WEEKS = 8
-# Nobody knows what became of the cycles in the other stages.
-_COUNTED_STAGES = ("planned", "growing", "cut")
 
 
 def weekly_supply(outlook: Outlook, week_count: int = WEEKS) -> pd.DataFrame:
@@ -58,9 +58,9 @@ def weekly_supply(outlook: Outlook, week_count: int = WEEKS) -> pd.DataFrame:
 
 
 def deliveries(known: Known) -> pd.DataFrame:
-    """What was weighed, by crop and week, with `DELIVERY_COLUMNS`. A yield given per hectare counts at its harvest."""
-    weights = pd.concat([_weighed_cuts(known), _yields_beyond_cuts(known)]).dropna()
-    weights = weights.assign(week=monday(day_numbers(weights["date"])).astype(int))
+    """What was weighed, by crop and week, with `DELIVERY_COLUMNS`. A yield per hectare is shared among its cuts."""
+    cuts = known.cuts.dropna()
+    weights = cuts.assign(crop=known.cycles["crop"][cuts["cycle_id"]].array, week=monday(cuts["day"]))
     weekly = weights.groupby(["crop", "week"], as_index=False)["quantity_kg"].sum()
     shares = {crop: packout_share(known, crop) for crop in weekly["crop"].unique()}
     return weekly.assign(observed_kg=weekly["quantity_kg"] * weekly["crop"].map(shares).astype(float))
@@ -88,8 +88,14 @@ def _supply_of_crop(
     outlook: Outlook, crop: str, mondays: np.ndarray, delivered_kg: np.ndarray, ordered_kg: np.ndarray
 ) -> pd.DataFrame:
     """One crop's rows of the supply, from what is delivered and ordered in each of the weeks."""
-    draws_kg = delivered_kg[:, None] + _still_to_cut_kg(outlook, crop, mondays)
-    expected_kg = draws_kg.mean(axis=1)
+    expected_kg = delivered_kg
+    draws_kg = delivered_kg[:, None]
+    if crop in outlook.draws:
+        packout = packout_share(outlook.known, crop)
+        draws_kg = draws_kg + packout * _unweighed_kg(outlook.known, outlook.draws[crop], mondays)
+        still_to_cut_kg = packout * _still_to_cut_kg(outlook, crop, mondays)
+        expected_kg = (draws_kg + still_to_cut_kg).mean(axis=1)
+        draws_kg = draws_kg + outlook.weekly_calibrations[crop].widened(still_to_cut_kg)
     low_kg, high_kg = range_around(expected_kg, draws_kg)
     return pd.DataFrame(
         {
@@ -105,30 +111,34 @@ def _supply_of_crop(
 
 
 def _still_to_cut_kg(outlook: Outlook, crop: str, mondays: np.ndarray) -> np.ndarray:
-    """Week × joint draw: the saleable weight that is not yet weighed. All of a cycle's comes in its harvest's week."""
-    cycles = outlook.cycles
-    has_weight = cycles["area_ha"].notna() & cycles["yield_kg_ha"].notna()
-    counted = ((cycles["crop"] == crop) & cycles["stage"].isin(_COUNTED_STAGES) & has_weight).to_numpy()
-    area_ha = cycles["area_ha"].to_numpy()[counted, None]
-    weighed_kg = cycles["weighed_kg"].to_numpy()[counted, None]
-
-    # Cycle × joint draw.
-    remainder_kg = np.maximum(outlook.yield_draws_kg_ha[counted] * area_ha - weighed_kg, 0)
-    saleable_kg = remainder_kg * packout_share(outlook.known, crop)
-    harvest_mondays = monday(outlook.harvest_draws[counted])
-    return np.array([np.where(harvest_mondays == week, saleable_kg, 0.0).sum(axis=0) for week in mondays])
+    """Week × joint draw: the field weight of the cuts to come. Nobody knows what became of cycles that do not stand."""
+    draws = outlook.draws[crop]
+    by_week_kg = draws.cuts.by_week(draws.weights_kg(draws.standing_kg_ha, STANDING_STAGES), mondays)
+    factors = _factors_for_pace(outlook, crop, mondays[0])
+    return by_week_kg * factors[np.minimum(np.arange(len(mondays)), len(factors) - 1), None]
 
 
-def _weighed_cuts(known: Known) -> pd.DataFrame:
-    """The `crop`, `date` and `quantity_kg` of each picking and harvest."""
-    operations = known.records.operations
-    cuts = operations[operations["operation"].isin(CUTS)]
-    crops = cuts["cycle"].map(known.cycles.set_index("cycle")["crop"])
-    return cuts.assign(crop=crops)[["crop", "date", "quantity_kg"]]
+def _factors_for_pace(outlook: Outlook, crop: str, this_monday: int) -> np.ndarray:
+    """`WeeklyCalibration.factors`. They are found without the reported losses, which the plain rules must not undo."""
+    draws = outlook.draws[crop]
+    model = outlook.models[crop]
+    unharmed_kg = draws.weights_kg(draws.unharmed_kg_ha, STANDING_STAGES)
+    expected_kg = draws.cuts.by_week(unharmed_kg, this_monday + 7 * np.arange(1 + WEEKS_AHEAD)).mean(axis=1)
+    factors = outlook.weekly_calibrations[crop].factors(
+        expected_kg,
+        rest_kg=max(0, unharmed_kg.mean(axis=1).sum() - expected_kg.sum()),
+        plain_kg=plain_rules_kg(model, np.array([last_recorded_day(model)]))[0],
+        cut_kg=model.cuts["believed_kg"][model.cuts["day"] >= this_monday].sum(),
+    )
+    # Staff who have planned the harvests know their pace better, and records that stopped say nothing of it.
+    share_unplanned = draws.cycles["planned_harvest"].isna().mean()
+    are_current = last_recorded_day(model) >= this_monday - 7
+    return 1 + (factors - 1) * (share_unplanned if are_current else 0)
 
 
-def _yields_beyond_cuts(known: Known) -> pd.DataFrame:
-    """The `crop`, harvest `date` and `quantity_kg` of what each cycle's yield has beyond its weighed cuts."""
-    cycles = known.cycles[known.cycles["outcome"] != "abandoned"]
-    beyond_kg = (cycles["yield_kg_ha"] * cycles["area_ha"] - cycles["weighed_kg"]).clip(lower=0)
-    return pd.DataFrame({"crop": cycles["crop"], "date": cycles["harvest"], "quantity_kg": beyond_kg})
+def _unweighed_kg(known: Known, draws: CycleDraws, mondays: np.ndarray) -> np.ndarray:
+    """Week × joint draw: the field weight of the cuts that are recorded without one."""
+    cuts = known.cuts[known.cuts["quantity_kg"].isna() & known.cuts["cycle_id"].isin(draws.cycles.index)]
+    in_week = pd.DataFrame(monday(cuts["day"].to_numpy())[:, None] == mondays)
+    shares = in_week.groupby(cuts["cycle_id"].to_numpy()).mean().reindex(draws.cycles.index, fill_value=0.0)
+    return shares.to_numpy(float).T @ draws.weights_kg(draws.unweighed_kg_ha, (*STANDING_STAGES, "cut"))

@@ -1,7 +1,6 @@
 """Thermal time: the warmth that a crop has had, between a base and a ceiling that are fitted to the crop."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,38 +24,16 @@ _MIN_CYCLES_PER_PLOT = 8
 _TINY = 1e-6
 
 
-@dataclass(frozen=True)
-class PlainDays:
-    """Time that takes no notice of warmth, which suits crops that are harvested by the calendar."""
+class PlainClock:
+    """A clock that takes no notice of warmth: its time is the day number."""
 
-    def daily_rates(self, daily: np.ndarray, variables: tuple[str, ...]) -> np.ndarray:
-        """Series × day, from series × day × variable: 1 for every day."""
-        return np.ones(daily.shape[:-1])
+    def time_at(self, series: np.ndarray, days: np.ndarray) -> np.ndarray:
+        """The days, in the shape that they make with the series."""
+        return np.broadcast_arrays(series, days)[1]
 
-
-@dataclass(frozen=True)
-class DegreeDays:
-    """Time that runs with the mean temperature above a base, up to a ceiling."""
-
-    base_c: float
-    ceiling_c: float
-
-    def daily_rates(self, daily: np.ndarray, variables: tuple[str, ...]) -> np.ndarray:
-        """Series × day, from series × day × variable: the degree-days that each day adds."""
-        temperature_c = daily[..., variables.index("temperature_c")]
-        return np.maximum(np.minimum(temperature_c, self.ceiling_c) - self.base_c, _MIN_DAILY_C)
-
-
-ThermalScale = PlainDays | DegreeDays
-
-
-class PastTimes(NamedTuple):
-    """When past cycles reached their boundaries. Each array is cycle × boundary."""
-
-    since_sowing: np.ndarray
-    """In thermal time."""
-    daily_rate: np.ndarray
-    """The thermal time that a day added, just before the boundary."""
+    def day_at(self, series: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The times, in the shape that they make with the series."""
+        return np.broadcast_arrays(series, times)[1]
 
 
 class ThermalClock:
@@ -73,52 +50,54 @@ class ThermalClock:
         self._times = np.append(0, daily_rates.cumsum())
         self._positions = np.arange(len(self._times), dtype=float)
 
-    def time_at(self, series: np.ndarray, days: np.ndarray | float) -> np.ndarray:
+    def time_at(self, series: np.ndarray, days: np.ndarray) -> np.ndarray:
         """The thermal time at the start of each day, in its series."""
         positions = series * self._day_count + days - self._first_day
         return np.interp(positions, self._positions, self._times)
 
     def day_at(self, series: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """The day number nearest to each thermal time, but none outside its series."""
-        positions = np.round(np.interp(times, self._times, self._positions))
+        """The day number of each thermal time, with its fraction, but none outside its series."""
+        positions = np.interp(times, self._times, self._positions)
         days_into_series = positions - series * self._day_count
         return self._first_day + days_into_series.clip(0, self._day_count - 1)
 
 
-def fit_thermal_scale(past: Seasons) -> ThermalScale:
-    """The base and ceiling by which past cycles kept time most alike, or plain days if those do better."""
-    if "temperature_c" not in past.variables:
-        return PlainDays()
+Clock = PlainClock | ThermalClock
+
+
+@dataclass(frozen=True)
+class DegreeDays:
+    """Time that runs with the mean temperature above a base, up to a ceiling. The defaults suit most crops fairly."""
+
+    base_c: float = 4
+    ceiling_c: float = 28
+
+    def daily_rates(self, daily: np.ndarray, variables: tuple[str, ...]) -> np.ndarray:
+        """Series × day, from series × day × variable: the degree-days that each day adds."""
+        temperature_c = daily[..., variables.index("temperature_c")]
+        return np.maximum(np.minimum(temperature_c, self.ceiling_c) - self.base_c, _MIN_DAILY_C)
+
+
+def fit_degree_days(past: Seasons) -> DegreeDays:
+    """The base and ceiling by which past cycles kept time most alike. Their last boundary is the first cut."""
     many_per_plot = len(past.cycles) >= _MIN_CYCLES_PER_PLOT * past.cycles["plot"].nunique()
     peer_groups, _names = pd.factorize(past.cycles["plot" if many_per_plot else "station"])
-
-    candidates: list[ThermalScale] = [PlainDays()]
-    candidates += [DegreeDays(base_c, ceiling_c) for base_c in _BASES_C for ceiling_c in _CEILINGS_C]
-    ranked = sorted(candidates, key=lambda scale: _misfit(past_times(past, scale), peer_groups))
-    if isinstance(ranked[0], PlainDays):
-        return ranked[0]
-    best = [scale for scale in ranked[:_SCALES_AVERAGED] if isinstance(scale, DegreeDays)]
+    candidates = [DegreeDays(base_c, ceiling_c) for base_c in _BASES_C for ceiling_c in _CEILINGS_C]
+    best = sorted(candidates, key=lambda scale: _misfit(past, scale, peer_groups))[:_SCALES_AVERAGED]
     return DegreeDays(
         base_c=float(np.mean([scale.base_c for scale in best])),
         ceiling_c=float(np.mean([scale.ceiling_c for scale in best])),
     )
 
 
-def past_times(past: Seasons, scale: ThermalScale) -> PastTimes:
-    """When each of these cycles reached each boundary, on that scale."""
-    totals = RunningTotals(scale.daily_rates(past.daily, past.variables), past.series)
-    boundaries = past.bounds - past.first_day
-    sown = boundaries[:, :1]
-    return PastTimes(
-        since_sowing=totals.sums(sown, boundaries),
-        daily_rate=totals.means(np.maximum(boundaries - _RATE_DAYS, sown), boundaries),
-    )
-
-
-def _misfit(times: PastTimes, peer_groups: np.ndarray) -> float:
+def _misfit(past: Seasons, scale: DegreeDays, peer_groups: np.ndarray) -> float:
     """How far cycles stray from their peers' usual thermal times. It is in days, so that scales can be compared."""
-    usual = pd.DataFrame(times.since_sowing).groupby(peer_groups).transform("mean").to_numpy()
-    errors_days = (times.since_sowing - usual) / times.daily_rate
-    # Every operation after the sowing is evidence of the scale, and the harvest alone leaves it in doubt.
-    mean_squares = (errors_days[:, 1:] ** 2).mean(axis=0)
-    return float(np.log(mean_squares + _TINY).sum())
+    totals = RunningTotals(scale.daily_rates(past.daily, past.variables), past.series)
+    sown, later = np.hsplit(past.bounds - past.first_day, [1])
+    since_sowing = totals.sums(sown, later)
+    rate_just_before = totals.means(np.maximum(later - _RATE_DAYS, sown), later)
+    sums = np.column_stack([np.bincount(peer_groups, times) for times in since_sowing.T])
+    usual = sums / np.bincount(peer_groups)[:, None]
+    errors_days = (since_sowing - usual[peer_groups]) / rate_just_before
+    # Every operation after the sowing is evidence of the scale, and the first cut alone leaves it in doubt.
+    return float(np.log((errors_days**2).mean(axis=0) + _TINY).sum())

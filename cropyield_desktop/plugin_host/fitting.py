@@ -73,7 +73,7 @@ class FittedModel:
     refit_on: Examples | None = None
     """The training examples of a model that cannot save, on which it is fitted again."""
     predicted_kg_ha: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    """For the task's held-out examples. With none, a model that validates itself gives its `validated_kg_ha`."""
+    """For the task's held-out examples."""
     losses: list[dict[str, float]] = field(default_factory=list)
     """For each report during the fit, its `step` and the losses under the model's own names."""
     device: str = "cpu"
@@ -195,11 +195,7 @@ def _fit_each_seed(recipes: Sequence[Recipe], examples: Examples, training: Trai
 
 
 def _out_of_sample_kg_ha(model: Model, held_out: Examples | None) -> np.ndarray:
-    if held_out is not None:
-        return _checked_prediction(model, held_out.samples)
-    if model.validates_itself:
-        return np.maximum(model.validated_kg_ha, 0)
-    return np.zeros(0)
+    return np.zeros(0) if held_out is None else _checked_prediction(model, held_out.samples)
 
 
 def _checked_prediction(model: Model, samples: Samples) -> np.ndarray:

@@ -32,7 +32,6 @@ class ModelInfo:
     kinds: tuple[Kind, ...]
     settings: tuple[Setting, ...]
     gpu_from_rows: int | None
-    validates_itself: bool
     source: str
     """The module that registers it, by name or as the path of its file."""
     added: bool = False
@@ -72,7 +71,6 @@ def describe_models(source: str) -> list[ModelInfo]:
             kinds=tuple(model.kinds),
             settings=tuple(model.settings),
             gpu_from_rows=model.gpu_from_rows,
-            validates_itself=model.validates_itself,
             source=source,
         )
         for model in registered_models(source)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from cropyield_desktop.records.days import MAX_CYCLE_DAYS
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import (
@@ -15,8 +16,6 @@ from cropyield_desktop.records.tables import (
 )
 from cropyield_desktop.runtime.messages import _
 
-# Three years. A judgement: a longer cycle is more likely a mistyped year than a crop.
-MAX_CYCLE_DAYS = 1100
 # A stated yield may differ from its weights by this share, since people round both.
 _YIELD_ROUNDING_SHARE = 0.01
 

@@ -6,6 +6,8 @@ import pandas as pd
 # The years that a date may have, as docs/files.md promises.
 FIRST_YEAR = 1900
 LAST_YEAR = 2200
+# Three years. A judgement: a longer cycle is more likely a mistyped year than a crop.
+MAX_CYCLE_DAYS = 1100
 # The Gregorian calendar's mean year: 97 leap days in 400 years.
 DAYS_IN_YEAR = 365.2425
 YEAR_OF_DAY_ZERO = 1970
@@ -38,3 +40,8 @@ def day_of_year(days: np.ndarray) -> np.ndarray:
 def monday(days: np.ndarray) -> np.ndarray:
     """The day number of the Monday that starts each day's week."""
     return days - (days + _WEEKDAY_OF_DAY_ZERO) % 7
+
+
+def days_apart_in_year(days: np.ndarray, others: np.ndarray | float) -> np.ndarray:
+    """How much later in the year each day is than the other, whatever their years: within half a year either way."""
+    return (days - others + DAYS_IN_YEAR / 2) % DAYS_IN_YEAR - DAYS_IN_YEAR / 2

@@ -5,11 +5,14 @@ forecasts are known from their `known_on`. Records that carry no date count as a
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
 from cropyield_desktop.records.attributes import known_before_harvest
+from cropyield_desktop.records.cuts import cuts_by_day
 from cropyield_desktop.records.cycles import cycle_facts
+from cropyield_desktop.records.end_of_picking import lapsed_pickings, with_latest_pickings_as_harvests
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import HARVEST, PLANS
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -28,6 +31,13 @@ class Known:
     """The cycles that were sown or planned, by id, with `CYCLE_FACTS_COLUMNS`."""
     attributes: pd.DataFrame
     """For each of those cycles, what models may use of its own and its plot's attributes, under the user's names."""
+    lapsed_on: pd.Series
+    """By cycle id, for those whose latest picking is taken as their harvest: the day from which it is."""
+
+    @cached_property
+    def cuts(self) -> pd.DataFrame:
+        """Each day on which a cycle was cut, with `CUT_COLUMNS`."""
+        return cuts_by_day(self.records.operations, self.cycles)
 
     @property
     def open_cycles(self) -> pd.DataFrame:
@@ -63,12 +73,17 @@ def known_on(records: Records, as_of: pd.Timestamp) -> Known:
         contracts=records.contracts[~_became_known_after(records.contracts, as_of)],
     )
     facts = cycle_facts(known_records)
+    lapsed_on = lapsed_pickings(known_records, facts)
+    if len(lapsed_on):
+        known_records = with_latest_pickings_as_harvests(known_records, facts["cycle"][lapsed_on.index])
+        facts = cycle_facts(known_records)
     sown_or_planned = facts[facts["cycle"].isin(known_records.operations["cycle"].unique())]
     return Known(
         as_of=as_of,
         records=known_records,
         cycles=sown_or_planned,
         attributes=known_before_harvest(records, sown_or_planned, all_facts),
+        lapsed_on=lapsed_on,
     )
 
 

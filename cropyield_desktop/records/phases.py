@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.records.cuts import typed_cuts
 from cropyield_desktop.records.days import day_numbers
 from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.records.known import Known
@@ -35,7 +36,7 @@ class PhaseCalendar:
     fractions: np.ndarray
     """How far through the season each boundary usually comes, from 0 for the sowing to 1 for the harvest."""
     usual_days: float
-    """From sowing to harvest. NaN with neither history nor a typed duration."""
+    """From sowing to the last cut. NaN with no history, no typed duration and nothing cut."""
 
 
 def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
@@ -47,15 +48,16 @@ def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
     if (season_days >= 0).any():
         usual_days = max(1.0, float(np.nanmedian(season_days)))
     else:
-        usual_days = records.crops.set_index("crop")["expected_days"].get(crop, np.nan)
+        usual_days = _days_without_history(known, crop, cycles)
     fractions = _season_fractions(operations, cycles, season_days, usual_days)
     set_by_user = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]
+    start = _usual_start(operations)
     if len(set_by_user):
-        later_operations = [name for name in set_by_user.unique() if name not in (*STARTS, *CUTS)]
+        later_operations = [name for name in set_by_user.unique() if name not in (start, SOWING, *CUTS)]
     else:
         later_operations = _proposed_operations(fractions)
     return PhaseCalendar(
-        operations=(_usual_start(operations), *later_operations),
+        operations=(start, *later_operations),
         fractions=_usual_fractions(fractions, later_operations),
         usual_days=usual_days,
     )
@@ -114,9 +116,19 @@ def _cycles_to_go_by(known: Known, crop: str) -> pd.DataFrame:
     return known.cycles[(known.cycles["crop"] == crop) & known.cycles["sown"].notna()]
 
 
+def _days_without_history(known: Known, crop: str, sown_cycles: pd.DataFrame) -> float:
+    """The typed days to the last cut, or else the days to the first cuts that there have been."""
+    typed = typed_cuts(known.records, crop)
+    if not np.isnan(typed.days_to_first):
+        return typed.days_to_first + typed.days_after_first[-1]
+    days_to_first_cut = (sown_cycles["first_cut"] - sown_cycles["sown"]).dt.days
+    return float(days_to_first_cut.clip(lower=1).astype(float).median())
+
+
 def _usual_start(operations: pd.DataFrame) -> str:
-    """Sowing or transplanting, whichever is more common."""
-    commonest = operations["operation"][operations["operation"].isin(STARTS)].mode()
+    """Sowing or transplanting, whichever begins more cycles."""
+    starts = operations[operations["operation"].isin(STARTS)].sort_values(["date", "operation"])
+    commonest = starts.drop_duplicates("cycle")["operation"].mode()
     return commonest.iloc[0] if len(commonest) else SOWING
 
 
@@ -124,7 +136,8 @@ def _season_fractions(
     operations: pd.DataFrame, cycles: pd.DataFrame, season_days: np.ndarray, usual_days: float
 ) -> pd.DataFrame:
     """Cycle × operation: how far through its season it came. NaN if it was not done, or not within the season."""
-    candidates = operations[~operations["operation"].isin([*STARTS, *CUTS, *PLANS])]
+    # Seedlings that are raised and then planted out begin a new phase.
+    candidates = operations[~operations["operation"].isin([_usual_start(operations), SOWING, *CUTS, *PLANS])]
     names = sorted(candidates["operation"].value_counts().index[:_MAX_CANDIDATE_OPERATIONS])
     first_dates = _first_dates(candidates, cycles, names)
     age_days = day_numbers(first_dates) - day_numbers(cycles["sown"])[:, None]

@@ -98,6 +98,8 @@ _AREA_HA_LIMITS = (0, 1e9)
 _YIELD_KG_HA_LIMITS = (0, 1e9)
 _WEIGHT_KG_LIMITS = (0, 1e12)
 _SEASON_DAYS_LIMITS = (1, 1000)
+_CUTS_LIMITS = (1, 365)
+_DAYS_BETWEEN_CUTS_LIMITS = (1, 365)
 _PHASE_LIMITS = (1, 50)
 _YEAR_LIMITS = (1800, 2300)
 _PERCENT_LIMITS = (0, 100)
@@ -130,6 +132,8 @@ _TABLES_IN_ORDER = (
             Column("expected_yield_kg_ha", "number", limits=_YIELD_KG_HA_LIMITS),
             Column("expected_days", "integer", limits=_SEASON_DAYS_LIMITS),
             Column("packout_pct", "number", limits=_PERCENT_LIMITS),
+            Column("cuts", "integer", limits=_CUTS_LIMITS),
+            Column("days_between_cuts", "integer", limits=_DAYS_BETWEEN_CUTS_LIMITS),
         ),
         key=("crop",),
         marks=("crop",),

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.samples.samples import Examples
-from cropyield_desktop.training.ranges import RANGE_QUANTILES, normal_draws
+from cropyield_desktop.training.draws import normal_draws
+from cropyield_desktop.training.ranges import RANGE_QUANTILES
 from cropyield_desktop.training.validation import ValidatedModel
 
 # All these are judgements.

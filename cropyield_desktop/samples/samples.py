@@ -28,14 +28,14 @@ REGION_SAMPLE_KEY_COLUMNS: Columns = SAMPLE_KEY_COLUMNS | {
 # The folds' constants are judgements: no record shows that they were measured.
 # Each fold is one more fit to wait for.
 _MAX_FOLDS = 3
-# The share of the rows on which the first fold trains. The rest are validated, so this trades a first model that
-# resembles the final one against the number of errors that ranges learn from. Cycles cover few seasons, and need more
-# than half of them validated. Regions cover many years, of which the latest say most about the next.
-_FIRST_TRAINING_SHARE: dict[Kind, float] = {"cycles": 0.45, "regions": 0.7}
+# Each fold trains on this many times the rows of the one before. That trades folds that resemble the final model
+# against the number of errors that ranges learn from. Cycles cover few seasons, and get about half of them validated.
+# Regions cover many years, of which the latest say most about the next.
+_FOLD_GROWTH: dict[Kind, float] = {"cycles": 1.3, "regions": 1.15}
 # A quarter of a year with no harvest parts one season from the next.
 _SEASON_BREAK = np.timedelta64(90, "D")
-# A break with no more than this share of the rows before it leaves too little to train on.
-_MIN_TRAINING_SHARE = 0.15
+# A crop that is harvested for this long without such a break has no seasons.
+_LONGEST_SEASON = np.timedelta64(300, "D")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +78,13 @@ class Samples:
         Each validates on rows that end after all that it trains on, and no row is validated twice.
         """
         ends = self.keys["end"].to_numpy()
-        cuts = _cuts_between_seasons(ends, _FIRST_TRAINING_SHARE[self.kind])
-        if not cuts:
+        last_days = last_training_days(ends, self.kind, _MAX_FOLDS)
+        if not last_days:
             return []
         folds = []
-        for cut, next_cut in pairwise([*cuts, ends.max()]):
-            training = np.flatnonzero(ends <= cut)
-            validation = np.flatnonzero((ends > cut) & (ends <= next_cut))
+        for last_day, next_last_day in pairwise([*last_days, ends.max()]):
+            training = np.flatnonzero(ends <= last_day)
+            validation = np.flatnonzero((ends > last_day) & (ends <= next_last_day))
             folds.append((training, validation))
         return folds
 
@@ -122,18 +122,22 @@ def join_samples(parts: Sequence[Samples]) -> Samples:
     )
 
 
-def _cuts_between_seasons(ends: np.ndarray, first_training_share: float) -> list[np.datetime64]:
-    """The last day that each fold trains on, in order: those that come nearest to even steps through the later rows."""
+def last_training_days(ends: np.ndarray, kind: Kind, most_folds: int) -> list[np.datetime64]:
+    """The last day that each fold trains on, in order.
+
+    They are the first days by which the rows reach each power of `_FOLD_GROWTH`. New rows leave those where they are,
+    so a backtest can use a fold's fit again.
+    """
     days, row_counts = np.unique(ends, return_counts=True)
-    # A cut can follow any day but the last.
-    possible_cuts = days[:-1]
-    if not len(possible_cuts):
-        return []
-    training_shares = row_counts.cumsum()[:-1] / len(ends)
-    # Rows of one season share their weather, so where there are seasons, cut only between them.
-    ends_season = (np.diff(days) > _SEASON_BREAK) & (training_shares > _MIN_TRAINING_SHARE)
-    if ends_season.any():
-        possible_cuts = possible_cuts[ends_season]
-        training_shares = training_shares[ends_season]
-    wanted_shares = first_training_share + (1 - first_training_share) / _MAX_FOLDS * np.arange(_MAX_FOLDS)
-    return sorted({possible_cuts[np.abs(training_shares - wanted).argmin()] for wanted in wanted_shares})
+    can_end_fold = _can_end_fold(days)
+    powers_reached = np.floor(np.log(row_counts.cumsum()[can_end_fold]) / np.log(_FOLD_GROWTH[kind]))
+    _powers, first_to_reach = np.unique(powers_reached, return_index=True)
+    return list(days[can_end_fold][first_to_reach][-most_folds:])
+
+
+def _can_end_fold(days: np.ndarray) -> np.ndarray:
+    """The positions of any day but the last. Rows of one season share their weather, so seasons are kept whole."""
+    season_ends = np.flatnonzero(np.diff(days) > _SEASON_BREAK)
+    seasons = np.split(days, season_ends + 1)
+    has_seasons = len(seasons) > 1 and all(season[-1] - season[0] < _LONGEST_SEASON for season in seasons)
+    return season_ends if has_seasons else np.arange(len(days) - 1)

@@ -28,6 +28,9 @@ ISSUED_FORECAST_COLUMNS: Columns = _OF_THE_OUTLOOK | {
     "harvest_early": "the early end of its range",
     "harvest_late": "the late end of its range",
     "note": "what the forecast said about itself, in the language of the time",
+    "first_cut_date": "the day of the first cut, recorded or expected. Format 1 kept none of these last three",
+    "next_cut_date": "the expected day of the next cut",
+    "remaining_kg": "the weight that was still to be cut",
 }
 ISSUED_SUPPLY_COLUMNS: Columns = _OF_THE_OUTLOOK | {
     "week_start": "the week's Monday",
@@ -38,7 +41,7 @@ ISSUED_SUPPLY_COLUMNS: Columns = _OF_THE_OUTLOOK | {
     "contracted_kg": "what buyers had ordered",
     "shortfall_chance": "the chance, from 0 to 1, of less than that. NaN where none was given",
 }
-_DATES = ("as_of", "week_start", "harvest_date", "harvest_early", "harvest_late")
+_DATES = ("as_of", "week_start", "harvest_date", "harvest_early", "harvest_late", "first_cut_date", "next_cut_date")
 
 
 class OutOfDate(Refusal):
@@ -94,4 +97,5 @@ def _read(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
     query = f"""SELECT as_of, coalesce(made_by, model) AS model, {table}.*
                 FROM {table} JOIN outlooks ON id = outlook_id ORDER BY id"""
     rows = pd.read_sql(query, connection).drop(columns="made_by")
-    return rows.astype({name: DATE_TYPE for name in _DATES if name in rows})
+    types = dict.fromkeys(_DATES, DATE_TYPE) | {"remaining_kg": "float64"}
+    return rows.astype({name: of_column for name, of_column in types.items() if name in rows})

@@ -130,6 +130,17 @@ def m004_model_of_each_issued_row(db: "Database") -> None:
     db.execute("ALTER TABLE issued_supply ADD COLUMN made_by TEXT")
 
 
+def m005_cuts(db: "Database") -> None:
+    """A crop's cuts can be typed, and issued forecasts keep the first and next cut and what was left to cut."""
+    db.executescript("""
+        ALTER TABLE crops ADD COLUMN cuts INTEGER;
+        ALTER TABLE crops ADD COLUMN days_between_cuts INTEGER;
+        ALTER TABLE issued_forecasts ADD COLUMN first_cut_date TEXT;
+        ALTER TABLE issued_forecasts ADD COLUMN next_cut_date TEXT;
+        ALTER TABLE issued_forecasts ADD COLUMN remaining_kg REAL;
+    """)
+
+
 def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
     """Whether the archive passes its CRCs, and nothing is missing. A changed digit in the description goes unseen."""
     try:
@@ -147,4 +158,4 @@ def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
 
 
 # Format 1 is the first alone. Format 2 is all of them.
-MIGRATIONS = [m001_workspace, m002_settings_by_crop, m003_model_checksums, m004_model_of_each_issued_row]
+MIGRATIONS = [m001_workspace, m002_settings_by_crop, m003_model_checksums, m004_model_of_each_issued_row, m005_cuts]

@@ -12,12 +12,15 @@ import numpy as np
 
 from cropyield_desktop.plugin_host.fitting import FitTask, FittedModel, ModelFailed, blaming_lost_worker, fit_here
 from cropyield_desktop.plugin_host.isolation import SILENCE_LIMIT_S
-from cropyield_desktop.plugin_host.registry import BASELINE_MODEL
+from cropyield_desktop.plugin_host.registry import BASELINE_MODEL, DEFAULT_MODEL
 from cropyield_desktop.runtime.devices import gpu_problem
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.runtime.workers import Workers
 from cropyield_desktop.samples.encoding import Encoding
+
+# About the rows from which one fit of the default model takes as long as starting a worker.
+_DEFAULT_MODEL_SLOW_FROM_ROWS = {"cycles": 600, "regions": 5000}
 
 
 def fit_all(tasks: Sequence[FitTask], device: str, job: Job, workers: Workers | None = None) -> list[FittedModel]:
@@ -65,15 +68,22 @@ def _fit_one_by_one(tasks: Sequence[FitTask], device: str, job: Job, workers: Wo
     calls = [partial(_fit_one, task, device if task.recipe.model.added else "cpu") for task in tasks]
     models = [task.recipe.model for task in tasks]
     added_models = [model for model in models if model.added]
-    slow_fit_count = sum(model.name != BASELINE_MODEL for model in models)
+    slow_fit_count = sum(_is_slow(task) for task in tasks)
     if workers is None and not added_models and slow_fit_count <= 1:
-        # Starting a worker takes a second or two, which a single fit cannot win back.
+        # Starting a worker takes a second or two, which a single slow fit cannot win back.
         return [call(job.step(index, len(calls))) for index, call in enumerate(calls)]
 
     # Which call killed a worker is not known, and an added plugin is the likeliest.
     suspect = added_models[0] if added_models else models[0]
     with blaming_lost_worker(suspect), nullcontext(workers) if workers else Workers(len(calls)) as pool:
         return pool.run(calls, job, silence_limit_s=SILENCE_LIMIT_S if added_models else None)
+
+
+def _is_slow(task: FitTask) -> bool:
+    samples = task.training.samples
+    if task.recipe.model.name == DEFAULT_MODEL:
+        return len(samples) >= _DEFAULT_MODEL_SLOW_FROM_ROWS[samples.kind]
+    return task.recipe.model.name != BASELINE_MODEL
 
 
 def _fit_one(task: FitTask, device: str, job: Job) -> FittedModel:

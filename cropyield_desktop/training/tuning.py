@@ -18,6 +18,7 @@ from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _, ngettext
 from cropyield_desktop.runtime.workers import Workers
 from cropyield_desktop.samples.samples import Examples
+from cropyield_desktop.training.doubts import believed
 from cropyield_desktop.training.scheduling import fit_all
 from cropyield_desktop.training.scores import SCORE_DECIMALS, scores
 from cropyield_desktop.training.validation import split_in_time
@@ -98,8 +99,8 @@ def _trials(
 ) -> Iterator[tuple[dict[str, Any], dict[str, float]]]:
     """Each candidate's settings with its scores. As many are fitted at a time as there are workers."""
     training_positions, validation_positions, _test_positions = split_in_time(examples.samples)
-    training = examples.take(training_positions)
-    validation = examples.take(validation_positions)
+    training = believed(examples.take(training_positions))
+    validation = believed(examples.take(validation_positions))
     candidates = _candidates(recipe, searched)
     while batch := list(islice(candidates, workers.count)):
         tasks = [FitTask(replace(recipe, chosen=chosen), training, validation, may_fail=True) for chosen in batch]

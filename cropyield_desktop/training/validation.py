@@ -14,12 +14,15 @@ from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.samples.samples import SAMPLE_KEY_COLUMNS, Examples, Samples
+from cropyield_desktop.training.doubts import believed, is_believed
 from cropyield_desktop.training.scheduling import fit_all
 
 MIN_EXAMPLES = 8
 """Below this many examples, any model is replaced by `average`. A judgement: fewer show nothing but their mean."""
 # A judgement: the errors of a model that learnt from one or two yields say nothing about the real one's.
 _MIN_FOLD_TRAINING_ROWS = 3
+# Raised whenever models come to be fitted or validated in another way, so that stored ones are trained again.
+_PROTOCOL = 2
 # Of the progress bar, roughly: the baseline is nearly instant.
 _BASELINE_SHARE = 0.02
 # The first paper's split, in order of time: 70% to train, 15% to validate and 15% to test.
@@ -40,9 +43,9 @@ class ValidatedModel:
 
     fitted: FittedModel
     validation: pd.DataFrame
-    """`VALIDATION_COLUMNS`, for each example that was predicted from earlier ones. Its position is the index."""
+    """`VALIDATION_COLUMNS`, for each believed example that was predicted from earlier ones, by its position."""
     example_count: int
-    """The number of examples that it was fitted on."""
+    """The number of examples that it was given, with the doubted ones."""
     recipe_hash: str
     """Of the recipe that was asked for, also where `average` replaced it."""
 
@@ -55,8 +58,18 @@ class _Fold:
     """Where the held-out examples are among all of them."""
 
 
-def train(recipe: Recipe, examples: Examples, device: str, job: Job) -> ValidatedModel:
-    """Fit the recipe on all the examples, and validate it and the baseline on the same forward folds."""
+FoldFits = dict[str, FittedModel]
+"""Fits on folds by their `recipe_hash`, for a caller that trains again and again on a growing history."""
+
+
+def train(
+    recipe: Recipe, examples: Examples, device: str, job: Job, fold_fits: FoldFits | None = None
+) -> ValidatedModel:
+    """Fit the recipe on all the believed examples, and validate it and the baseline on the same forward folds.
+
+    Each fold is a whole fit that sees none of the examples on which it is scored. Those in `fold_fits` are not done
+    again, and it is left with the present ones.
+    """
     example_count = len(examples.samples)
     baseline = Recipe(find_model(BASELINE_MODEL, examples.samples.kind))
     used = recipe if example_count >= MIN_EXAMPLES else baseline
@@ -64,17 +77,12 @@ def train(recipe: Recipe, examples: Examples, device: str, job: Job) -> Validate
 
     baseline_tasks = [FitTask(baseline, fold.training, fold.held_out) for fold in folds]
     baseline_fits = fit_all(baseline_tasks, "cpu", job.part(0, _BASELINE_SHARE))
-    baseline_kg_ha = _held_out_predictions(folds, baseline_fits, example_count)
+    baseline_kg_ha = _by_example(folds, [fit.predicted_kg_ha for fit in baseline_fits], example_count)
 
     job.report(_BASELINE_SHARE, _("Training {model}", model=used.model.name))
-    rest_of_job = job.part(_BASELINE_SHARE, 1)
-    if used.model.validates_itself:
-        (fitted,) = fit_all([FitTask(used, examples, reports_losses=True)], device, rest_of_job)
-        # Only where the baseline has a prediction too, so that the two are scored on the same examples.
-        predicted_kg_ha = np.where(np.isnan(baseline_kg_ha), np.nan, fitted.predicted_kg_ha)
-    else:
-        fitted, fold_fits = _fit_on_all_and_on_folds(used, examples, folds, device, rest_of_job)
-        predicted_kg_ha = _held_out_predictions(folds, fold_fits, example_count)
+    kept_fits = {} if fold_fits is None else fold_fits
+    fitted, by_fold = _fit_on_all_and_on_folds(used, examples, folds, kept_fits, device, job.part(_BASELINE_SHARE, 1))
+    predicted_kg_ha = np.where(is_believed(examples), _by_example(folds, by_fold, example_count), np.nan)
 
     return ValidatedModel(
         fitted=fitted,
@@ -97,7 +105,8 @@ def recipe_hash(recipe: Recipe, examples: Examples) -> str:
 
     The device is no part of it.
     """
-    description = json.dumps([recipe.model.name, recipe.model.version, recipe.settings, recipe.seed], sort_keys=True)
+    parts = [_PROTOCOL, recipe.model.name, recipe.model.version, recipe.settings, recipe.seed]
+    description = json.dumps(parts, sort_keys=True)
     digest = hashlib.sha256(description.encode())
     digest.update(examples.samples.digest())
     digest.update(examples.yield_kg_ha.tobytes())
@@ -111,34 +120,52 @@ def split_in_time(samples: Samples) -> list[np.ndarray]:
 
 
 def _folds_newest_first(examples: Examples) -> list[_Fold]:
-    """The newest has the most to learn from, so it is the longest fit and should start first."""
+    """The newest has the most to learn from, so it is the longest fit and should start first.
+
+    Each doubts its training examples by themselves, or later yields would have a say in what it learns.
+    """
     return [
-        _Fold(training=examples.take(earlier), held_out=examples.take(later), held_out_positions=later)
+        _Fold(training=believed(examples.take(earlier)), held_out=examples.take(later), held_out_positions=later)
         for earlier, later in reversed(examples.samples.forward_folds())
         if len(earlier) >= _MIN_FOLD_TRAINING_ROWS
     ]
 
 
 def _fit_on_all_and_on_folds(
-    recipe: Recipe, examples: Examples, folds: Sequence[_Fold], device: str, job: Job
-) -> tuple[FittedModel, list[FittedModel]]:
-    """The fit on all the examples, and one for each fold.
+    recipe: Recipe, examples: Examples, folds: Sequence[_Fold], fold_fits: FoldFits, device: str, job: Job
+) -> tuple[FittedModel, list[np.ndarray]]:
+    """The fit on all the believed examples, and for each fold the kg/ha of its held-out ones.
 
     The first is given the newest fold's losses, since only a fold has held-out examples for a validation curve.
     """
-    final_task = FitTask(recipe, examples, reports_losses=not folds)
-    fold_tasks = [FitTask(recipe, fold.training, fold.held_out, reports_losses=fold is folds[0]) for fold in folds]
-    final_fit, *fold_fits = fit_all([final_task, *fold_tasks], device, job)
-    if fold_fits:
-        final_fit.losses = fold_fits[0].losses
-    return final_fit, fold_fits
+    folds_by_hash = {recipe_hash(recipe, fold.training): fold for fold in folds}
+    for outgrown in fold_fits.keys() - folds_by_hash.keys():
+        del fold_fits[outgrown]
+    new_tasks = {
+        name: FitTask(recipe, fold.training, fold.held_out, reports_losses=fold is folds[0])
+        for name, fold in folds_by_hash.items()
+        if name not in fold_fits
+    }
+    final_task = FitTask(recipe, believed(examples), reports_losses=not folds)
+    final_fit, *new_fits = fit_all([final_task, *new_tasks.values()], device, job)
+    fold_fits.update(zip(new_tasks, new_fits, strict=True))
+    if new_fits:
+        final_fit.losses = new_fits[0].losses
+
+    def held_out_kg_ha(fold: _Fold) -> np.ndarray:
+        name = recipe_hash(recipe, fold.training)
+        if name in new_tasks and new_tasks[name].held_out is fold.held_out:
+            return fold_fits[name].predicted_kg_ha
+        return fold_fits[name].predict(fold.held_out.samples, job)
+
+    return final_fit, [held_out_kg_ha(fold) for fold in folds]
 
 
-def _held_out_predictions(folds: Sequence[_Fold], fits: Sequence[FittedModel], example_count: int) -> np.ndarray:
+def _by_example(folds: Sequence[_Fold], by_fold_kg_ha: Sequence[np.ndarray], example_count: int) -> np.ndarray:
     """For each example, its yield in kg/ha from the fold that held it out. NaN for the earliest, which none did."""
     predicted_kg_ha = np.full(example_count, np.nan)
-    for fold, fit in zip(folds, fits, strict=True):
-        predicted_kg_ha[fold.held_out_positions] = fit.predicted_kg_ha
+    for fold, held_out_kg_ha in zip(folds, by_fold_kg_ha, strict=True):
+        predicted_kg_ha[fold.held_out_positions] = held_out_kg_ha
     return predicted_kg_ha
 
 

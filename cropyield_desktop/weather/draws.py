@@ -22,11 +22,9 @@ _PLENTY_OF_DONORS = 20
 # A year that was mostly filled from normals has no anomalies to give. Every third day is enough to tell.
 _MIN_MEASURED_SHARE = 0.7
 _SAMPLE_EVERY_DAYS = 3
-# Warm and cold spells linger. This is the time in which the current one fades to about a third.
-_SPELL_DAYS = 2.0
-# A warm month tends to be followed by another. This share of its anomaly carries over, and fades over as many days.
-_MONTH_DAYS = 30
-_MONTH_CARRY_OVER = 0.3
+# Warm and cold spells linger. This is the time in which the current one fades to about a third. Stations in Taiwan
+# and Germany bear it out, and show that the last month's warmth says nothing more of the weeks to come.
+_SPELL_DAYS = 3.0
 
 
 @dataclass(frozen=True)
@@ -57,8 +55,6 @@ class _Persistence(NamedTuple):
     """The position of the latest day that was seen, or 0 before there is one."""
     spell_share: np.ndarray
     """The share that remains of that day's difference from a donor's weather."""
-    month_anomaly_c: np.ndarray
-    """What remains of the last month's anomaly."""
 
 
 def drawn_weather(
@@ -72,7 +68,7 @@ def drawn_weather(
     values, sources = weather.window(station, days)
     unseen = (sources == WeatherSource.NORMAL) | every_day
     donors = _donors(weather, station, days[unseen.any(axis=1)])
-    persistence = _persistence(weather, station, days, unseen)
+    persistence = _persistence(weather.variables, unseen)
     shift_days = np.linspace(-_MAX_SHIFT_DAYS, _MAX_SHIFT_DAYS, DRAWS).round().astype(int)
 
     drawn = np.repeat(values[None], DRAWS, axis=0)
@@ -82,7 +78,6 @@ def drawn_weather(
         borrowed = _with_anomalies_of(donor, weather, station, days, shift_days[draws])
         difference_when_last_seen = np.take_along_axis(values - borrowed, persistence.last_seen[None], axis=1)
         borrowed += persistence.spell_share * difference_when_last_seen
-        borrowed += persistence.month_anomaly_c
         drawn[draws] = np.where(unseen, borrowed, values)
     return drawn, sources
 
@@ -125,28 +120,12 @@ def _with_anomalies_of(
     return np.where(np.isin(weather.variables, PROPORTIONAL_VARIABLES), scaled, offset)
 
 
-def _persistence(weather: DailyWeather, station: int, days: np.ndarray, unseen: np.ndarray) -> _Persistence:
-    positions = np.arange(len(days))[:, None]
+def _persistence(variables: tuple[str, ...], unseen: np.ndarray) -> _Persistence:
+    positions = np.arange(len(unseen))[:, None]
     last_seen = np.maximum.accumulate(np.where(unseen, -1, positions))
-    days_since = positions - last_seen
-    persists = (last_seen >= 0) & _is_temperature(weather.variables)
-
-    spell_share = np.where(persists, np.exp(-days_since / _SPELL_DAYS), 0.0)
-    carried_over = _MONTH_CARRY_OVER * _anomaly_of_month_to(weather, station, days[last_seen.max(initial=0)])
-    # The month takes over as the spell fades, so that the last days' warmth does not count twice.
-    month_anomaly = carried_over * np.exp(-days_since / _MONTH_DAYS) * (1 - spell_share)
-    return _Persistence(
-        last_seen=np.maximum(last_seen, 0),
-        spell_share=spell_share,
-        month_anomaly_c=np.where(persists, month_anomaly, 0.0),
-    )
-
-
-def _anomaly_of_month_to(weather: DailyWeather, station: int, last_day: int) -> np.ndarray:
-    """For each variable, its mean departure from normal over the month that ends on that day."""
-    days = last_day - np.arange(_MONTH_DAYS)
-    values, _sources = weather.window(station, days)
-    return (values - weather.normals_on(station, days)).mean(axis=0)
+    persists = (last_seen >= 0) & _is_temperature(variables)
+    spell_share = np.where(persists, np.exp(-(positions - last_seen) / _SPELL_DAYS), 0.0)
+    return _Persistence(last_seen=np.maximum(last_seen, 0), spell_share=spell_share)
 
 
 def _is_temperature(variables: tuple[str, ...]) -> np.ndarray:

@@ -18,7 +18,7 @@ class Auto(Model):
     """A blend of kernel models, trees and the average, weighed by how each did on the latest records."""
 
     name = "auto"
-    validates_itself = True
+    version = "2"
 
     def fit(self, samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> None:
         import scipy.linalg  # noqa: F401 - its BLAS can be limited only once it is loaded
@@ -26,7 +26,7 @@ class Auto(Model):
 
         # NumPy and SciPy each bring a pool of spinning threads, and on few cores the two only get in each other's way.
         with threadpool_limits(1, "blas"):
-            self.state, self.validated_kg_ha = _method_for(samples).fit(samples, yield_kg_ha, training)
+            self.state = _method_for(samples).fit(samples, yield_kg_ha, training)
 
     def predict(self, samples: Samples) -> np.ndarray:
         return _method_for(samples).predict(self.state, samples)

@@ -15,6 +15,7 @@ _GROUPING_VARIANCES = {"plot": 0.03, "station": 0.15, "station_year": 0.15, "yea
 _LABEL_VARIANCE = 0.03
 # Slopes learnt inside the recorded weather are trusted this many standard deviations outside it.
 _REACH_DEVIATIONS = 0.5
+_YEAR = pd.Timedelta(days=365.25)
 # Keeps a constant input from dividing by zero.
 _TINY = 1e-9
 
@@ -36,6 +37,11 @@ def encoded(encoding: Mapping[str, np.ndarray], samples: Samples) -> tuple[np.nd
     groups = _groups(samples)
     codes = pd.Index(encoding["levels"]).get_indexer(groups.ravel()).reshape(groups.shape)
     return inputs, codes
+
+
+def sowing_years(samples: Samples) -> np.ndarray:
+    """For each row, the day of its sowing as a time in years."""
+    return ((samples.keys["start"] - pd.Timestamp(0)) / _YEAR).to_numpy()
 
 
 def is_management(samples: Samples) -> np.ndarray:

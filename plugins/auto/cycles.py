@@ -23,42 +23,46 @@ from .cycle_inputs import (
     is_management,
     lasting_groupings,
     learn_encoding,
+    sowing_years,
 )
 from .gaussian_process import Posterior, Sizes, TrainingPoints, posteriors
-from .size_tuning import Priors, prior_deviation, sample_by_plot, tune_sizes
+from .size_tuning import Effort, Priors, drawn_lots, prior_deviation, sample_by_plot, tune_sizes
 from .state import State, part_of, under_prefix
 
-# In the order of the columns of `_predict_parts`.
-_PRIOR_WEIGHTS = {"weather": 0.35, "management": 0.35, "trees": 0.2, "average": 0.1}
-# With this many cycles, half the weight goes to the average, whatever the folds say.
+# In the order of the columns of `_predict_parts`, where the average follows them.
+_PRIOR_WEIGHTS = {"weather": 0.4, "management": 0.4, "trees": 0.2}
+# With this many cycles, half the weight goes to the average. The folds give it none: it knows nothing of management,
+# so whatever it won by the luck of a few seasons would shrink the effects of fertilizer or variety.
 _HALF_AVERAGE_CYCLES = 15
-# Shallow trees that each see few inputs, since many of the inputs say nearly the same.
+# Shallow trees that each see few inputs, since many of the inputs say nearly the same. No leaf is so small that
+# one yield could move it far.
 _TREE_PARAMETERS = {
     "max_depth": 4,
-    "eta": 0.06,
+    "eta": 0.12,
     "colsample_bynode": 0.25,
-    "subsample": 0.8,
-    "min_child_weight": 5,
+    "min_child_weight": 10,
     "max_bin": 64,
 }
 # A judgement: at that small step, enough rounds for the trees to stop changing much.
-_TREE_ROUNDS = 250
+_TREE_ROUNDS = 120
+# A step of tuning takes time with the cube of the rows. The process without weather has far fewer sizes to find.
+_WEATHER_EFFORT = Effort(rows=800, steps=30)
+_MANAGEMENT_EFFORT = Effort(rows=450, steps=20)
 # How far along the progress bar is when each process has been tuned.
-_WEATHER_TUNED = 0.45
+_WEATHER_TUNED = 0.55
 _MANAGEMENT_TUNED = 0.6
 # Keeps yields that are all the same from dividing by zero.
 _TINY = 1e-9
 
 
-def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> tuple[State, np.ndarray]:
-    """The fitted state, and each row's kg/ha as predicted from earlier rows, or NaN."""
+def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> State:
+    """The fitted state."""
     by_harvest = np.argsort(samples.keys["end"].to_numpy(), kind="stable")
     samples = samples.take(by_harvest)
     yield_kg_ha = yield_kg_ha[by_harvest]
     state, validated_parts = _fit_parts(samples, yield_kg_ha, training)
     state["weights"] = _part_weights(validated_parts, yield_kg_ha, samples.keys["end"])
-    validated_kg_ha = validated_parts @ state["weights"]
-    return state, validated_kg_ha[np.argsort(by_harvest)]
+    return state
 
 
 def predict(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
@@ -76,18 +80,21 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
     root_deviation = roots.std() + _TINY
     encoding = learn_encoding(samples) | {"root_scale": np.array([root_mean, root_deviation])}
     inputs, codes = encoded(encoding, samples)
-    observed = TrainingPoints(inputs, codes, targets=(roots - root_mean) / root_deviation)
+    observed = TrainingPoints(inputs, codes, sowing_years(samples), targets=(roots - root_mean) / root_deviation)
 
     every_input = np.ones(inputs.shape[1], bool)
     management_inputs = is_management(samples)
     weather_stage = replace(training, job=training.job.part(0, _WEATHER_TUNED))
     management_stage = replace(training, job=training.job.part(_WEATHER_TUNED, _MANAGEMENT_TUNED))
-    weather_sizes = _tuned_sizes(samples, observed, every_input, row_counts, weather_stage)
-    management_sizes = _tuned_sizes(samples, observed, management_inputs, row_counts, management_stage)
-    weather_fits = posteriors(weather_sizes, observed.with_inputs(every_input), row_counts, training.seed)
-    management_fits = posteriors(management_sizes, observed.with_inputs(management_inputs), row_counts, training.seed)
+    weather_sizes = _tuned_sizes(samples, observed, every_input, row_counts, _WEATHER_EFFORT, weather_stage)
+    management_sizes = _tuned_sizes(
+        samples, observed, management_inputs, row_counts, _MANAGEMENT_EFFORT, management_stage
+    )
+    lots = drawn_lots(samples.keys["name"], training.seed)
+    weather_fits = posteriors(weather_sizes, observed.with_inputs(every_input), row_counts, lots)
+    management_fits = posteriors(management_sizes, observed.with_inputs(management_inputs), row_counts, lots)
 
-    validated_parts = np.full((len(samples), len(_PRIOR_WEIGHTS)), np.nan)
+    validated_parts = np.full((len(samples), len(_PRIOR_WEIGHTS) + 1), np.nan)
     for index, (count, weather, management) in enumerate(zip(row_counts, weather_fits, management_fits, strict=True)):
         stage = replace(training, job=training.job.part(_MANAGEMENT_TUNED, 1).step(index, len(row_counts)))
         earlier = samples.take(np.arange(count))
@@ -97,6 +104,7 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
         tree_targets = observed.targets[:count] - _lasting_effects(weather, codes[:count], samples)
         state = {
             **encoding,
+            "root_noise": np.array(weather_sizes.noise_variance * root_deviation**2),
             **under_prefix("weather", asdict(weather)),
             **under_prefix("management", asdict(management)),
             **under_prefix("average", average.save()),
@@ -109,7 +117,12 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
 
 
 def _tuned_sizes(
-    samples: Samples, observed: TrainingPoints, used: np.ndarray, row_counts: list[int], training: Training
+    samples: Samples,
+    observed: TrainingPoints,
+    used: np.ndarray,
+    row_counts: list[int],
+    effort: Effort,
+    training: Training,
 ) -> Sizes:
     """The sizes of a process over the `used` inputs."""
     sowing_weeks = samples.keys["station"] + samples.keys["start"].dt.strftime(" %G %V")
@@ -118,12 +131,12 @@ def _tuned_sizes(
         deviation=prior_deviation(len(set(sowing_weeks))),
         group_variances=expected_group_variances(samples),
     )
-    plots = samples.keys["site"]
+    keys = samples.keys
     if priors.deviation > 1 and len(row_counts) > 1:
         # With weeks to spare, the last fold is left out, and then shows how the sizes do on rows that they never saw.
-        plots = plots.iloc[: row_counts[-2]]
-    tuning_rows = sample_by_plot(plots, training.seed)
-    return tune_sizes(observed.with_inputs(used).take(tuning_rows), priors, training.job.report)
+        keys = keys.iloc[: row_counts[-2]]
+    tuning_rows = sample_by_plot(keys["site"], drawn_lots(keys["name"], training.seed), effort.rows, training.seed)
+    return tune_sizes(observed.with_inputs(used).take(tuning_rows), priors, effort.steps, training.job.report)
 
 
 def _part_weights(validated_parts: np.ndarray, yield_kg_ha: np.ndarray, harvests: pd.Series) -> np.ndarray:
@@ -132,29 +145,30 @@ def _part_weights(validated_parts: np.ndarray, yield_kg_ha: np.ndarray, harvests
     # Stations share their year's weather, so the evidence is counted in months of harvest, not in rows.
     months = harvests[validated].dt.to_period("M").nunique()
     prior = np.array(list(_PRIOR_WEIGHTS.values()))
-    weights = blend_weights(validated_parts[validated], yield_kg_ha[validated], prior, months)
+    weights = blend_weights(validated_parts[validated, :-1], yield_kg_ha[validated], prior, months)
     caution = _HALF_AVERAGE_CYCLES**2 / (_HALF_AVERAGE_CYCLES**2 + len(yield_kg_ha) ** 2)
-    average_alone = np.array([1.0 if part == "average" else 0.0 for part in _PRIOR_WEIGHTS])
-    return (1 - caution) * weights + caution * average_alone
+    return np.append((1 - caution) * weights, caution)
 
 
 def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
     """Row × part, in kg/ha."""
     inputs, codes = encoded(state, samples)
+    years = sowing_years(samples)
     weather = Posterior(**part_of(state, "weather"))
     management = Posterior(**part_of(state, "management"))
     average = Average()
     average.load(part_of(state, "average"))
     standard_roots = np.column_stack(
         [
-            weather.predict(inputs, codes),
-            management.predict(inputs[:, is_management(samples)], codes),
+            weather.predict(inputs, codes, years),
+            management.predict(inputs[:, is_management(samples)], codes, years),
             trees.predict(state["trees"], samples.table.to_numpy()) + _lasting_effects(weather, codes, samples),
         ]
     )
     root_mean, root_deviation = state["root_scale"]
     roots = np.maximum(standard_roots * root_deviation + root_mean, 0)
-    return np.column_stack([roots**2, average.predict(samples)])
+    # The mean of a square is more than the square of the mean, which matters in a crop that varies widely.
+    return np.column_stack([roots**2 + state["root_noise"], average.predict(samples)])
 
 
 def _lasting_effects(process: Posterior, codes: np.ndarray, samples: Samples) -> np.ndarray:

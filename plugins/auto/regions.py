@@ -51,20 +51,18 @@ _HALF_LIFE_YEARS = 25
 _FEW_ROWS = 20
 
 
-def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> tuple[State, np.ndarray]:
-    """The fitted state, and each row's kg/ha as predicted from earlier rows, or NaN."""
+def fit(samples: Samples, yield_kg_ha: np.ndarray, training: Training) -> State:
+    """The fitted state."""
     rows_by_crop = samples.keys.groupby("crop").indices
     folds = samples.forward_folds()
     years = samples.keys["end"].dt.year.to_numpy()
     state = {"crops": np.array(list(rows_by_crop), str)}
-    validated_kg_ha = np.full(len(samples), np.nan)
     for place, rows in enumerate(rows_by_crop.values()):
         stage = replace(training, job=training.job.step(place, len(rows_by_crop)))
         table = samples.table.iloc[rows]
-        crop_state, crop_kg_ha = _fit_crop(table, years[rows], yield_kg_ha[rows], _folds_within(rows, folds), stage)
+        crop_state = _fit_crop(table, years[rows], yield_kg_ha[rows], _folds_within(rows, folds), stage)
         state |= under_prefix(str(place), crop_state)
-        validated_kg_ha[rows] = crop_kg_ha
-    return state, validated_kg_ha
+    return state
 
 
 def predict(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndarray:
@@ -88,27 +86,16 @@ def _folds_within(rows: np.ndarray, folds: list[tuple[np.ndarray, np.ndarray]]) 
 
 def _fit_crop(
     table: pd.DataFrame, years: np.ndarray, yield_kg_ha: np.ndarray, folds: list[Fold], training: Training
-) -> tuple[State, np.ndarray]:
-    """One crop's state, and its rows' kg/ha as predicted on the folds."""
+) -> State:
+    """One crop's state. The folds choose the ridge's penalty."""
     departures = departure_from_level(yield_kg_ha, table["level_kg_ha"].to_numpy())
     weights = _row_weights(table, years)
     scales = learn_scales(table)
     inputs = ridge_inputs(table, scales)
-    # One fit for each fold, and a last one on all rows, which is kept.
-    training_masks = [*(earlier for earlier, _later in folds), np.ones(len(table), bool)]
-    slopes_by_fit = [slopes_by_penalty(inputs[rows], departures[rows], weights[rows]) for rows in training_masks]
-    penalty = _best_penalty(inputs, departures, weights, folds, slopes_by_fit[:-1])
-
-    validated_kg_ha = np.full(len(table), np.nan)
-    for index, rows in enumerate(training_masks):
-        stage = replace(training, job=training.job.step(index, len(training_masks)))
-        slopes = slopes_by_fit[index][:, penalty]
-        ridge = inputs @ slopes
-        grown = _grow_trees(table[rows], ridge[rows], departures[rows], weights[rows], stage)
-        if index < len(folds):
-            _earlier, later = folds[index]
-            validated_kg_ha[later] = _blended_kg_ha(table[later], ridge[later], grown)
-    return {"scales": scales, "slopes": slopes, **grown}, validated_kg_ha
+    penalty = _best_penalty(inputs, departures, weights, folds)
+    slopes = slopes_by_penalty(inputs, departures, weights)[:, penalty]
+    grown = _grow_trees(table, inputs @ slopes, departures, weights, training)
+    return {"scales": scales, "slopes": slopes, **grown}
 
 
 def _row_weights(table: pd.DataFrame, years: np.ndarray) -> np.ndarray:
@@ -120,14 +107,13 @@ def _row_weights(table: pd.DataFrame, years: np.ndarray) -> np.ndarray:
     return weights / weights.mean()
 
 
-def _best_penalty(
-    inputs: np.ndarray, departures: np.ndarray, weights: np.ndarray, folds: list[Fold], slopes_by_fold: list[np.ndarray]
-) -> int:
+def _best_penalty(inputs: np.ndarray, departures: np.ndarray, weights: np.ndarray, folds: list[Fold]) -> int:
     """The place in `PENALTIES` of the one that did best on the folds, or of the strongest if they cannot tell."""
     if not folds or len(inputs) <= _FEW_ROWS:
         return len(PENALTIES) - 1
     predicted = np.full((len(inputs), len(PENALTIES)), np.nan)
-    for (_earlier, later), slopes in zip(folds, slopes_by_fold, strict=True):
+    for earlier, later in folds:
+        slopes = slopes_by_penalty(inputs[earlier], departures[earlier], weights[earlier])
         predicted[later] = inputs[later] @ slopes
     squared_errors = np.nansum(weights[:, None] * (predicted - departures[:, None]) ** 2, axis=0)
     return int(squared_errors.argmin())

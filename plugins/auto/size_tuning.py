@@ -11,11 +11,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from .gaussian_process import CONSTANT_VARIANCE, Sizes, TrainingPoints, matern
+from .gaussian_process import CONSTANT_VARIANCE, Sizes, TrainingPoints, drift_kernel, matern
 
-# Each step's time grows with the cube of the rows, so these two set how long `auto` takes on a large crop.
-_TUNING_ROWS = 800
-_TUNING_STEPS = 40
 # The past steps from which L-BFGS estimates the curvature: most of them.
 _REMEMBERED_STEPS = 30
 # No coordinate goes further from zero, which keeps the covariance from overflowing.
@@ -27,6 +24,7 @@ _ROWS_PER_PLOT = 8
 _TOTAL_RELEVANCE = 0.1
 _TOTAL_SLOPE_VARIANCE = 0.1
 _MATERN_VARIANCE = 0.2
+_DRIFT_VARIANCE = 0.1
 _NOISE_VARIANCE = 0.05
 # Added to the noise, so that the covariance can always be factorised.
 _NOISE_FLOOR = 1e-4
@@ -38,6 +36,14 @@ _OWN_DEVIATION_SHARE = 0.75
 # A family's prior deviation grows as the root of the sowing weeks, and is 1 at 12² of them.
 _ROOT_WEEKS_AT_DEVIATION_1 = 12
 _FAMILY_DEVIATION_LIMITS = (0.3, 1.5)
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much tuning a process gets, which sets how long `auto` takes on a large crop."""
+
+    rows: int
+    steps: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,26 +63,27 @@ def prior_deviation(sowing_weeks: int) -> float:
     return float(np.clip(sowing_weeks**0.5 / _ROOT_WEEKS_AT_DEVIATION_1, *_FAMILY_DEVIATION_LIMITS))
 
 
-def sample_by_plot(plots: pd.Series, seed: int) -> np.ndarray:
+def drawn_lots(names: pd.Series, seed: int) -> np.ndarray:
+    """A random number for each name that depends on no other, so that one row more or less reshuffles nothing."""
+    return pd.util.hash_array((f"{seed} " + names).to_numpy(object))
+
+
+def sample_by_plot(plots: pd.Series, row_lots: np.ndarray, row_count: int, seed: int) -> np.ndarray:
     """The positions of the rows to tune on: several of each plot taken, or its effect could not be told from noise."""
-    random = np.random.default_rng(seed)
-    plot_codes, plot_names = pd.factorize(plots)
-    shuffled = random.permutation(len(plots))
-    plot_ranks = random.permutation(len(plot_names))
-    plot_by_plot = shuffled[np.argsort(plot_ranks[plot_codes[shuffled]], kind="stable")]
+    plot_by_plot = np.lexsort([row_lots, drawn_lots(plots, seed)])
     # Where plots have many rows, more plots are taken and their rows thinned.
-    thinning = max(1, len(plots) // (_ROWS_PER_PLOT * len(plot_names)))
-    candidates = plot_by_plot[: _TUNING_ROWS * thinning]
-    return np.sort(random.permutation(candidates)[:_TUNING_ROWS])
+    thinning = max(1, len(plots) // (_ROWS_PER_PLOT * plots.nunique()))
+    candidates = plot_by_plot[: row_count * thinning]
+    return np.sort(candidates[np.argsort(row_lots[candidates])[:row_count]])
 
 
-def tune_sizes(observed: TrainingPoints, priors: Priors, report: Callable[[float], None]) -> Sizes:
+def tune_sizes(observed: TrainingPoints, priors: Priors, most_steps: int, report: Callable[[float], None]) -> Sizes:
     """The most probable sizes. `report` is told the share of the steps that is done."""
     search = SizeSearch(observed, priors)
     steps = count(1)
 
     def reported_cost(point: np.ndarray) -> tuple[float, np.ndarray]:
-        report(min(1, next(steps) / _TUNING_STEPS))
+        report(min(1, next(steps) / most_steps))
         return search.cost(point)
 
     found = scipy.optimize.minimize(
@@ -85,7 +92,7 @@ def tune_sizes(observed: TrainingPoints, priors: Priors, report: Callable[[float
         jac=True,
         method="L-BFGS-B",
         bounds=[(-_BOUND_DEVIATIONS, _BOUND_DEVIATIONS)] * search.dimensions,
-        options={"maxfun": _TUNING_STEPS, "maxcor": _REMEMBERED_STEPS},
+        options={"maxfun": most_steps, "maxcor": _REMEMBERED_STEPS},
     )
     return search.sizes_at(found.x)
 
@@ -94,7 +101,7 @@ class SizeSearch:
     """The space of sizes for some observations, and the cost of each point in it.
 
     A point holds the parts of the log relevances, the same for the slopes' variances, and then the log deviations of
-    the Matérn term, the noise and each grouping.
+    the Matérn term, the noise, the drift and each grouping.
     """
 
     def __init__(self, observed: TrainingPoints, priors: Priors) -> None:
@@ -112,7 +119,8 @@ class SizeSearch:
         )
         # For each grouping, the places in the flattened covariance of the pairs of rows that share a group.
         self._group_pairs = [np.flatnonzero(codes[:, None] == codes) for codes in observed.codes.T]
-        self.dimensions = 2 * self._basis.shape[1] + 2 + len(self._group_pairs)
+        self._drift = drift_kernel(observed.years, observed.years)
+        self.dimensions = 2 * self._basis.shape[1] + 3 + len(self._group_pairs)
 
     def sizes_at(self, point: np.ndarray) -> Sizes:
         """The sizes that a point stands for."""
@@ -124,7 +132,8 @@ class SizeSearch:
             slope_variances=_TOTAL_SLOPE_VARIANCE / input_count * np.exp(self._basis @ slope_parts),
             matern_variance=_MATERN_VARIANCE * variance_factors[0],
             noise_variance=_NOISE_VARIANCE * variance_factors[1] + _NOISE_FLOOR,
-            group_variances=self._expected_group_variances * variance_factors[2:],
+            drift_variance=_DRIFT_VARIANCE * variance_factors[2],
+            group_variances=self._expected_group_variances * variance_factors[3:],
         )
 
     def cost(self, point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -148,7 +157,10 @@ class SizeSearch:
     def _covariance(self, sizes: Sizes, kernel: np.ndarray) -> np.ndarray:
         """Row × row."""
         inputs = self._inputs
-        covariance = sizes.matern_variance * kernel + (inputs * sizes.slope_variances) @ inputs.T + CONSTANT_VARIANCE
+        covariance = (inputs * sizes.slope_variances) @ inputs.T
+        covariance += sizes.matern_variance * kernel
+        covariance += sizes.drift_variance * self._drift
+        covariance += CONSTANT_VARIANCE
         for variance, pairs in zip(sizes.group_variances, self._group_pairs, strict=True):
             covariance.ravel()[pairs] += variance
         covariance.flat[:: len(covariance) + 1] += sizes.noise_variance
@@ -159,14 +171,15 @@ class SizeSearch:
         return 0.5 * sizes.slope_variances * (self._inputs * (by_covariance @ self._inputs)).sum(axis=0)
 
     def _by_log_deviations(self, sizes: Sizes, kernel: np.ndarray, by_covariance: np.ndarray) -> list[float]:
-        """The misfit's derivative, for the Matérn term, the noise and each grouping."""
+        """The misfit's derivative, for the Matérn term, the noise, the drift and each grouping."""
         by_matern = sizes.matern_variance * np.vdot(by_covariance, kernel)
         by_noise = (sizes.noise_variance - _NOISE_FLOOR) * np.trace(by_covariance)
+        by_drift = sizes.drift_variance * np.vdot(by_covariance, self._drift)
         by_groupings = [
             variance * by_covariance.ravel()[pairs].sum()
             for variance, pairs in zip(sizes.group_variances, self._group_pairs, strict=True)
         ]
-        return [by_matern, by_noise, *by_groupings]
+        return [by_matern, by_noise, by_drift, *by_groupings]
 
 
 def _misfit(covariance: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
@@ -179,7 +192,9 @@ def _misfit(covariance: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndar
     weights = scipy.linalg.cho_solve((factor, True), targets, check_finite=False)
     misfit = 0.5 * targets @ weights + np.log(factor.diagonal()).sum()
     lower_inverse, _status = scipy.linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)
-    by_covariance = np.ascontiguousarray(lower_inverse.T) + lower_inverse - np.outer(weights, weights)
+    by_covariance = np.outer(-weights, weights)
+    by_covariance += lower_inverse
+    by_covariance += lower_inverse.T
     # Adding the two triangles counted the diagonal twice.
     by_covariance.flat[:: len(targets) + 1] -= lower_inverse.diagonal()
     return misfit, by_covariance

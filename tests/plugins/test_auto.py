@@ -5,19 +5,24 @@ from cropyield_plugins.auto.gaussian_process import TrainingPoints
 from cropyield_plugins.auto.size_tuning import Priors, SizeSearch
 from scipy.optimize import approx_fprime
 
-from cropyield_desktop.plugin_host.fitting import Recipe
+from cropyield_desktop.forecasting.crop_model import CropHistory
+from cropyield_desktop.plugin_host.fitting import FitTask, Recipe, fit_here
 from cropyield_desktop.plugin_host.registry import find_model
+from cropyield_desktop.records.known import known_on
 from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.training import validation
 from cropyield_desktop.training.scores import ranking
 from tests.helpers import forecast
+from tests.simulated_farms import cut_to_order, date, yearly_trial
 
 
 def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
     random = np.random.default_rng(0)
     codes = np.column_stack([random.integers(0, 4, 30), random.integers(4, 7, 30)])
-    observed = TrainingPoints(inputs=random.normal(size=(30, 3)), codes=codes, targets=random.normal(size=30))
+    observed = TrainingPoints(
+        inputs=random.normal(size=(30, 3)), codes=codes, years=random.uniform(0, 3, 30), targets=random.normal(size=30)
+    )
     priors = Priors(families=np.array([[1, 0], [1, 0], [0, 1]]), deviation=0.8, group_variances=np.array([0.03, 0.15]))
     search = SizeSearch(observed, priors)
     point = random.normal(0, 0.5, search.dimensions)
@@ -53,3 +58,27 @@ def test_auto_copes_with_few_cycles_zero_yields_and_new_plots(examples, count):
     trained = validation.train(recipe, Examples(samples.take(np.arange(count)), few), "cpu", UNWATCHED)
     predicted = trained.fitted.predict(samples)
     assert 0.4 * few.mean() < predicted.mean() < 1.6 * few.mean()
+
+
+def errors_after(records, crop, day, model="auto"):
+    """The later cycles' keys, with what was `observed` and what the earlier ones `predicted`."""
+    examples = CropHistory.of(known_on(records, date(9999)), crop).examples
+    later = (examples.samples.keys["end"] > date(day)).to_numpy()
+    task = FitTask(Recipe(find_model(model, "cycles")), examples.take(~later), examples.take(later))
+    (fitted,) = fit_here([task], "cpu", UNWATCHED)
+    return task.held_out.samples.keys.assign(observed=task.held_out.yield_kg_ha, predicted=fitted.predicted_kg_ha)
+
+
+def test_a_level_that_has_drifted_carries_over_the_new_year():
+    records = cut_to_order(seed=0, day_count=790, growth_per_year=0.4)
+    of_auto, of_average = (errors_after(records, "onion", 727, model) for model in ("auto", "average"))
+    assert of_average["predicted"].sum() / of_average["observed"].sum() < 0.85
+    assert of_auto["predicted"].sum() / of_auto["observed"].sum() == pytest.approx(1, abs=0.08)
+
+
+def test_strong_effects_of_management_are_not_shrunk():
+    later = errors_after(yearly_trial(seed=0, years=6), "wheat", 365 * 5)
+    yields = later[["observed", "predicted"]]
+    within_sites = yields / yields.groupby([later["station"], later["end"]]).transform("mean") - 1
+    slope = np.polyfit(within_sites["predicted"], within_sites["observed"], 1)[0]
+    assert slope == pytest.approx(1, abs=0.05)

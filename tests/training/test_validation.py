@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import pytest
 
 from cropyield_desktop.plugin_host.fitting import Recipe
 from cropyield_desktop.plugin_host.registry import find_model
@@ -36,3 +38,29 @@ def test_the_validation_has_its_declared_columns_and_is_indexed_by_position(exam
     table = validation.train(recipe("average"), examples, "cpu", UNWATCHED).validation
     assert_columns(table, validation.VALIDATION_COLUMNS)
     np.testing.assert_array_equal(table["observed"], examples.yield_kg_ha[table.index])
+
+
+@pytest.mark.parametrize("model", ["auto", "average"])
+def test_changing_a_later_folds_yields_moves_no_earlier_prediction_and_none_of_its_own(examples, model):
+    examples = examples.take(np.arange(90))
+    _earlier, last_fold = examples.samples.forward_folds()[-1]
+    changed_kg_ha = examples.yield_kg_ha.copy()
+    changed_kg_ha[last_fold] *= np.random.default_rng(0).uniform(1.2, 1.6, len(last_fold))
+    before, after = (
+        validation.train(recipe(model), each, "cpu", UNWATCHED).validation
+        for each in (examples, examples._replace(yield_kg_ha=changed_kg_ha))
+    )
+    assert len(before) > len(last_fold) > 0
+    pd.testing.assert_series_equal(before["predicted"], after["predicted"], check_exact=True)
+
+
+def test_fits_kept_from_a_shorter_history_give_the_same_validation(examples):
+    fold_fits = {}
+    validation.train(recipe("auto"), examples.take(np.arange(70)), "cpu", UNWATCHED, fold_fits)
+    kept = list(fold_fits.values())
+    longer = examples.take(np.arange(75))
+    with_kept = validation.train(recipe("auto"), longer, "cpu", UNWATCHED, fold_fits)
+    assert any(fit in kept for fit in fold_fits.values())
+    pd.testing.assert_frame_equal(
+        with_kept.validation, validation.train(recipe("auto"), longer, "cpu", UNWATCHED).validation
+    )

@@ -27,6 +27,13 @@ _NUMBERED_OPERATIONS = (
     # "2nd fertilizer", 第二次施肥
     re.compile(rf"第?(?P<number>\d+|{_ANY_NUMERAL})(?:st|nd|rd|th|次)?[\s_]*(?P<name>.+)"),
 )
+# "Cut 2", "2nd cut", 第2刀, 第二次採收
+_NUMBERED_CUT = re.compile(
+    rf"(?:cut|cutting|pick|picking|harvest)(?P<after>\d+)"
+    rf"|第?(?P<before>\d+|{_ANY_NUMERAL})(?:st|nd|rd|th|次)?(?:cut|cutting|pick|picking|harvest|刀|採收|採|割)"
+)
+# A remark that is longer says more than which cut it is.
+_MAX_CUT_CHARACTERS = 16
 
 
 class ColumnName(NamedTuple):
@@ -80,6 +87,15 @@ def operation_named(text: str) -> str | None:
         number = _NUMERALS.get(match["number"]) or int(match["number"])
         return f"{name}_{number}"
     return None
+
+
+def cut_number(text: str) -> int | None:
+    """The number in a remark that only says which cut it is, or None."""
+    match = _NUMBERED_CUT.fullmatch(fold(text)) if len(text) <= _MAX_CUT_CHARACTERS else None
+    if match is None:
+        return None
+    number = match["after"] or match["before"]
+    return _NUMERALS.get(number) or int(number)
 
 
 def synonym(section: str, text: str) -> str | None:

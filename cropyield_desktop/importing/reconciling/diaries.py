@@ -34,7 +34,13 @@ def diary_entries(rows: pd.DataFrame) -> Entries:
         faults += _harvests_of_either_sowing(rows, cycle_numbers)
     cycles = rows.drop(columns=_OPERATION_COLUMNS).groupby(cycle_numbers).last()
     operations = rows[[ORIGIN, *_OPERATION_COLUMNS]].assign(**{CYCLE_NUMBER: cycle_numbers})
-    return Entries(conform(cycles, TABLES["cycles"]), operations, faults)
+    return Entries(
+        conform(cycles, TABLES["cycles"]),
+        operations,
+        faults,
+        weighed_by_cut=cycles.index,
+        lacking_earlier_cuts=cycles.index[:0],
+    )
 
 
 def with_earlier_operations(operations: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, Entries, rows_that_have
+from cropyield_desktop.importing.reconciling.rows_of_cuts import rows_of_cuts
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.frames import conform
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, TABLES
@@ -14,10 +15,11 @@ from cropyield_desktop.runtime.messages import _
 _WEIGHT_DECIMALS = 3
 
 
-def ledger_entries(rows: pd.DataFrame) -> Entries:
-    """A cycle for each row, and an operation for each date in it."""
+def ledger_entries(rows: pd.DataFrame, plot_areas_ha: pd.Series) -> Entries:
+    """A cycle for each row, or for the rows of its cuts, and an operation for each date."""
     faults: list[Fault] = []
     rows = rows_that_have(rows, ["plot", "crop"], faults)
+    rows, cycle_numbers, is_one_cut, lacks_earlier_cuts = rows_of_cuts(rows, plot_areas_ha)
     rows = rows.assign(quantity_kg=rows.get("quantity_kg", np.nan))
     date_columns = [name for name in rows if name.startswith(DATE_OF)]
     operations = _operation_for_each_date(rows, date_columns)
@@ -29,8 +31,18 @@ def ledger_entries(rows: pd.DataFrame) -> Entries:
     has_date = rows.index.isin(operations[CYCLE_NUMBER])
     faults += faults_in(rows[~has_date], "plot", _("has no date in its row"))
 
-    cycles = rows[has_date].drop(columns=[*date_columns, "quantity_kg"])
-    return Entries(conform(cycles, TABLES["cycles"]), operations, faults)
+    cycles = _row_for_each_cycle(rows[has_date].drop(columns=[*date_columns, "quantity_kg"]), cycle_numbers)
+    # The rows of a cycle's cuts all repeat its sowing.
+    is_later_row = operations[CYCLE_NUMBER] != operations[CYCLE_NUMBER].map(cycle_numbers)
+    operations[CYCLE_NUMBER] = operations[CYCLE_NUMBER].map(cycle_numbers)
+    operations = operations[~(is_later_row & operations.duplicated([CYCLE_NUMBER, "operation", "date"]))]
+    return Entries(
+        conform(cycles, TABLES["cycles"]),
+        operations,
+        faults,
+        weighed_by_cut=cycles.index[is_one_cut[cycles.index]],
+        lacking_earlier_cuts=cycles.index[lacks_earlier_cuts[cycles.index]],
+    )
 
 
 def less_known_pickings(operations: pd.DataFrame, known: pd.DataFrame, faults: list[Fault]) -> pd.DataFrame:
@@ -46,7 +58,20 @@ def less_known_pickings(operations: pd.DataFrame, known: pd.DataFrame, faults: l
     zeros_kg = stated_kg.where(picked_kg == 0)
     quantity_kg = rest_kg.where(stated_kg > 0, zeros_kg)
     faults += faults_in(operations[quantity_kg < 0], "quantity_kg", _("is less than the pickings already recorded"))
-    return operations.assign(quantity_kg=quantity_kg)
+    # A picking on the day of the harvest is told again, or the harvest could be taken for it under another name.
+    harvests = operations[operations["operation"] == HARVEST]
+    on_harvest_day = pickings.drop(columns=ORIGIN, errors="ignore").merge(harvests[["cycle", "date", ORIGIN]])
+    rest = operations.assign(quantity_kg=quantity_kg)
+    return pd.concat([rest, on_harvest_day[rest.columns]], ignore_index=True)
+
+
+def _row_for_each_cycle(rows: pd.DataFrame, cycle_numbers: pd.Series) -> pd.DataFrame:
+    """A cycle with several rows takes the last value of each column, and the sum of their yields."""
+    by_cycle = rows.groupby(cycle_numbers)
+    cycles = by_cycle.last().rename_axis(None)
+    if "yield_kg_ha" in rows:
+        cycles["yield_kg_ha"] = by_cycle["yield_kg_ha"].sum(skipna=False)
+    return cycles
 
 
 def _operation_for_each_date(rows: pd.DataFrame, date_columns: list[str]) -> pd.DataFrame:

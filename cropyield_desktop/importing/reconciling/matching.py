@@ -7,7 +7,7 @@ import pandas as pd
 
 from cropyield_desktop.importing.reconciling.distinct_rows import OCCURRENCE, ONCE_IN_A_CYCLE, occurrences
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
-from cropyield_desktop.records.tables import HARVEST, PICKING, PLANS, STARTS, Table
+from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PLANS, STARTS, Table
 from cropyield_desktop.runtime.messages import _
 
 # Working columns. The space keeps them from being a user's.
@@ -98,8 +98,25 @@ def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Se
     stored = stored.assign(**{OCCURRENCE: occurrences(stored, table), _ID: stored.index})
     ids = _look_up_ids(rows, stored, [*table.key, OCCURRENCE])
     if table.name == "operations":
+        ids = ids.fillna(_ids_of_renamed_cuts(rows, stored, ids))
         ids = ids.fillna(_ids_with_corrected_date(rows, stored, ids))
     return ids
+
+
+def _ids_of_renamed_cuts(rows: pd.DataFrame, stored: pd.DataFrame, ids: pd.Series) -> pd.Series:
+    """The ids of stored pickings that have turned out to be the harvest, and the other way round.
+
+    Such a cut has the same day. It has the same weight too, unless later cuts show that it was no harvest.
+    """
+    cuts = rows[rows["operation"].isin(CUTS)]
+    has_later_cut = cuts["date"] < cuts.groupby("cycle")["date"].transform("max")
+    unmatched = cuts.assign(has_later_cut=has_later_cut)[ids[cuts.index].isna()].reset_index(names="row")
+    stored_cuts = stored[stored["operation"].isin(CUTS) & ~stored.index.isin(ids)]
+    pairs = unmatched.merge(stored_cuts, on=["cycle", "date"], suffixes=("", "_stored"))
+    differs = (pairs["quantity_kg"] - pairs["quantity_kg_stored"]).abs() > 0
+    was_no_harvest = pairs["has_later_cut"] & (pairs["operation_stored"] == HARVEST)
+    pairs = pairs[(pairs["operation"] != pairs["operation_stored"]) & (~differs | was_no_harvest)]
+    return pairs.drop_duplicates("row").drop_duplicates(_ID).set_index("row")[_ID].astype(float)
 
 
 def _ids_with_corrected_date(rows: pd.DataFrame, stored: pd.DataFrame, ids: pd.Series) -> pd.Series:

@@ -80,7 +80,7 @@ def _incoming(readings: list[SheetReading], left_out: set[int], stored: Records,
     def known(table: str) -> pd.DataFrame:
         return pd.concat([stored[table], *parts.get(table, [])], ignore_index=True)
 
-    book = CycleBook(known("plots"), known("cycles"), known("operations"))
+    book = CycleBook(known("crops"), known("plots"), known("cycles"), known("operations"))
     for kind, rows in ledgers_and_diaries:
         for table, made in book.enter(kind, rows, today).items():
             parts[table].append(made)

@@ -3,21 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, OPENING_OPERATIONS, Entries
+from cropyield_desktop.importing.reconciling.entries import AREA_TOLERANCE, CYCLE_NUMBER, OPENING_OPERATIONS, Entries
 from cropyield_desktop.records.cycle_names import new_cycle_names
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.tables import HARVEST
 from cropyield_desktop.runtime.messages import _
 
-# All four are judgements.
+# All three are judgements.
 # A cycle that has not ended reaches this far past its last entry, and so does a late cut past a recorded harvest.
 _REACH = pd.Timedelta(days=14)
 # Sowings this close are one with a corrected date. A lone sowing more than three days later is a second cycle.
 _MAX_SLIP = pd.Timedelta(days=3)
 # A crop that was never harvested can be carried on for a year and a bit.
 _LONGEST_SILENCE = pd.Timedelta(days=400)
-# Areas that differ by a smaller share are one area, rounded or converted in two ways.
-_AREA_TOLERANCE = 0.05
 
 _NO_TIME = pd.Timedelta(0)
 
@@ -75,7 +73,7 @@ def _are_same_cycle(pairs: pd.DataFrame, file_begins: pd.Timestamp) -> pd.Series
 
     One with other dates and another area is a second cycle on a split plot.
     """
-    other_area = (pairs["area_ha"] - pairs["area_ha_known"]).abs() > _AREA_TOLERANCE * pairs["area_ha"]
+    other_area = (pairs["area_ha"] - pairs["area_ha_known"]).abs() > AREA_TOLERANCE * pairs["area_ha"]
     same_start = pairs["starts_apart"] == _NO_TIME
     same_harvest = pairs["ended"] & pairs["ended_known"] & (pairs["last"] == pairs["last_known"])
     slipped_start = pairs["starts_apart"] <= _MAX_SLIP

@@ -1,4 +1,4 @@
-"""A row for each plot and a bar for each cycle, coloured by phase."""
+"""A row for each plot and a bar for each cycle, coloured by phase, with a mark for each of several cuts."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
-from cropyield_desktop.app.timeline import PHASE_BAR_COLUMNS, Timeline
+from cropyield_desktop.app.timeline import CUT_MARK_COLUMNS, PHASE_BAR_COLUMNS, Timeline
 from cropyield_desktop.records.days import day_number
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.runtime.messages import _
@@ -33,8 +33,9 @@ class TimelineChart(Chart):
         self.plots: list[str] = []
         self.selected: list[int] = []
         self._bars = pd.DataFrame({name: [] for name in (*PHASE_BAR_COLUMNS, "row")})
+        self._cuts = pd.DataFrame({name: [] for name in (*CUT_MARK_COLUMNS, "row")})
         self._cycles = pd.DataFrame()
-        self._items: list[pg.BarGraphItem] = []
+        self._items: list[pg.GraphicsObject] = []
         self._first_row = 0
         self._row_count = 1
         self.view.invertY()
@@ -52,11 +53,14 @@ class TimelineChart(Chart):
         self._cycles = timeline.cycles
         rows = pd.Index(plots, dtype="str").get_indexer(timeline.bars["plot"])
         self._bars = timeline.bars.assign(row=rows)[rows >= 0]
+        self._cuts = timeline.cuts.assign(row=pd.Index(plots, dtype="str").get_indexer(timeline.cuts["plot"]))
         self.selected = [cycle_id for cycle_id in self.selected if cycle_id in timeline.cycles.index]
         self.clear(refit=False)
         self._items = []
         self.guide(90, day_number(timeline.as_of))
         self._name_phases(list(timeline.operations_of_crop.values()))
+        if len(timeline.cuts):
+            self.add_to_legend(_("A cut"), colours["text"], "|")
         self.show_rows(self._first_row, self._row_count)
 
     def show_rows(self, first: int, count: int) -> None:
@@ -66,7 +70,12 @@ class TimelineChart(Chart):
         for item in self._items:
             self.plot.removeItem(item)
         shown = self._bars[self._bars["row"].between(first, first + count - 1)]
-        self._items = [*_phase_items(shown), *_outline_items(shown[shown["cycle_id"].isin(self.selected)])]
+        cuts = self._cuts[self._cuts["row"].between(first, first + count - 1)]
+        self._items = [
+            *_phase_items(shown),
+            *_cut_items(cuts),
+            *_outline_items(shown[shown["cycle_id"].isin(self.selected)]),
+        ]
         for item in self._items:
             self.plot.addItem(item, ignoreBounds=True)
         names = [_shortened(name) for name in self.plots]
@@ -125,6 +134,16 @@ def _phase_items(bars: pd.DataFrame) -> list[pg.BarGraphItem]:
         _bar_item(part, faded(series_colour(int(phase)), _EXPECTED_OPACITY if ahead else 1), pg.mkPen(None))
         for (phase, ahead), part in bars.groupby(["phase", "ahead"])
     ]
+
+
+def _cut_items(cuts: pd.DataFrame) -> list[pg.PlotCurveItem]:
+    items = []
+    for ahead, part in cuts.groupby("ahead"):
+        tops_and_bottoms = part["row"].to_numpy(float)[:, None] + [-_BAR_HEIGHT / 2, _BAR_HEIGHT / 2]
+        pen = pg.mkPen(faded(colours["text"], _EXPECTED_OPACITY if ahead else 1))
+        days = part["day"].to_numpy(float).repeat(2)
+        items.append(pg.PlotCurveItem(days, tops_and_bottoms.ravel(), pen=pen, connect="pairs"))
+    return items
 
 
 def _outline_items(bars: pd.DataFrame) -> list[pg.BarGraphItem]:

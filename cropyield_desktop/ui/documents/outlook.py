@@ -57,10 +57,16 @@ def outlook_document(snapshot: Snapshot, *, simulated: bool) -> Document:
 def _add_supply(document: Document, overview: Overview) -> None:
     for place, crop in enumerate(sorted(overview.supply["crop"].unique())):
         # The first crop shares its page with the alerts, and the others come two to a page.
-        document.heading(_("Supply against contracts: {crop}", crop=crop), new_page=place % 2 == 1)
-        document.paragraph(overview.made_by(crop))
-        document.picture(partial(_supply_chart, overview, crop), _SUPPLY_CHART_PX)
-        document.table(overview.supply_of(crop))
+        new_page = place % 2 == 1
+        if groupings := overview.season_groupings(crop):
+            document.heading(_("The season: {crop}", crop=crop), new_page=new_page)
+            document.paragraph(f"{overview.season_sentence(crop)} {overview.made_by(crop)}")
+            document.table(overview.season_of(crop, "station" if "station" in groupings else "crop"))
+        if overview.has_weeks_to_show(crop):
+            document.heading(_("Supply against contracts: {crop}", crop=crop), new_page=new_page and not groupings)
+            document.paragraph(overview.made_by(crop))
+            document.picture(partial(_supply_chart, overview, crop), _SUPPLY_CHART_PX)
+            document.table(overview.supply_of(crop))
     document.paragraph(
         _(
             "Four times in five, the weight falls between low and high. "

@@ -14,6 +14,8 @@ from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 
 # What a planner looks for first comes first, so that it is in view without scrolling.
 _LEADING = ["plot", "crop", "stage", "harvest_date", "yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"]
+# Where some cycles are cut more than once, the next cut matters more than the last.
+_LEADING_WITH_CUTS = ["plot", "crop", "stage", "next_cut_date", "remaining_kg", *_LEADING[3:], "first_cut_date"]
 _OF_LOSSES = ["loss_pct", "model_yield_kg_ha"]
 _TRAILING = ["harvest_early", "harvest_late", "cycle", "note"]
 _SEARCH_WIDTH_PX = 260
@@ -46,7 +48,8 @@ class ForecastsPage(Page):
         cycles = snapshot.cycles
         self.made_by.setText(snapshot.forecast.made_by())
         of_losses = _OF_LOSSES if cycles["loss_pct"].notna().any() else []
-        self.table.show_frame(cycles[_LEADING + of_losses + _TRAILING])
+        leading = _LEADING_WITH_CUTS if (cycles["first_cut_date"] < cycles["harvest_date"]).any() else _LEADING
+        self.table.show_frame(cycles[leading + of_losses + _TRAILING])
         self._draw_chart(cycles.dropna(subset=["harvest_date", "yield_kg_ha"]))
         if not self.table.currentIndex().isValid():
             self.table.selectRow(0)

@@ -4,11 +4,13 @@ from PySide6.QtWidgets import QMessageBox
 from cropyield_desktop import open_workspace
 from cropyield_desktop.app import snapshot
 from cropyield_desktop.app.model_choice import use_model
+from cropyield_desktop.app.overview import YEARLY_SEASON_COLUMNS
 from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.theme import BLUE
-from tests.helpers import DAY, TODAY
+from tests.helpers import DAY, TODAY, assert_columns
+from tests.simulated_farms import date, save, yearly_trial
 from tests.ui.driving import menu, pixels_of, press, settle, visit, wait_until
 
 
@@ -127,3 +129,27 @@ def test_faded_figures_cannot_be_saved_or_copied(opened, choose_file, tmp_path):
     settle(opened)
     page.table.save()
     assert (tmp_path / "forecasts.csv").exists()
+
+
+def test_a_yearly_crop_shows_its_season_until_the_harvest_is_near(window, empty, choose_file, tmp_path):
+    save(yearly_trial(seed=0, years=3), empty)
+    use_model(empty, "average")
+    window.open_workspace(empty.path)
+    window.session.set_as_of(date(730 + 400))
+    page = visit(window, "outlook")
+    assert_columns(window.session.overview.seasons, YEARLY_SEASON_COLUMNS)
+    (total_kg,) = open_workspace(empty.path).season(as_of=date(730 + 400))["total_kg"]
+    assert page.headline.text().startswith(f"Still to harvest: about {round(total_kg, -3):,.0f} kg, likely")
+    assert sorted(page.weeks.frame_model.frame["station"]) == ["s0", "s1", "s2", "s3"]
+    assert pixels_of(page.season_chart, BLUE) > 5000
+    page.period.value = "variety"
+    assert page.weeks.frame_model.frame["total_kg"].sum() == pytest.approx(total_kg, abs=3)
+    choose_file(tmp_path / "week.pdf")
+    press(page, "Save PDF…")
+    settle(window)
+    assert (tmp_path / "week.pdf").exists()
+
+    window.session.set_as_of(date(730 + 560))
+    settle(window)
+    assert page.headline.text().startswith("Next week")
+    assert page.chart.isVisible()

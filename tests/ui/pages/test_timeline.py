@@ -1,7 +1,13 @@
+from dataclasses import replace
+
+import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from cropyield_desktop.ui.theme import BLUE, GREEN, ORANGE, PURPLE
+from cropyield_desktop.app.timeline import CUT_MARK_COLUMNS
+from cropyield_desktop.ui.theme import BLUE, GREEN, ORANGE, PURPLE, colours
+from tests.helpers import assert_columns
+from tests.simulated_farms import picked_weekly, save
 from tests.ui.driving import pixels_of, settle, visit
 
 
@@ -19,3 +25,18 @@ def test_the_timeline_draws_phases_and_explains_a_clicked_cycle(opened):
     page.details.warming.setValue(3)
     settle(opened)
     assert "+0.0%" not in page.details.answer.text()
+
+
+def test_each_cut_of_a_picked_crop_is_marked_and_listed(window, empty):
+    records, today = picked_weekly([30] * 4)
+    save(records, empty)
+    window.open_workspace(empty.path)
+    window.session.set_as_of(today)
+    page = visit(window, "timeline")
+    snapshot = window.session.snapshot
+    assert_columns(snapshot.timeline.cuts, CUT_MARK_COLUMNS)
+    assert snapshot.timeline.cuts["ahead"].sum() == 2 * 6
+    assert snapshot.overview.harvests["expected_kg"].tolist() == pytest.approx([30] * 4, abs=2)
+    with_marks = pixels_of(page.chart, colours["text"])
+    page.chart.show_timeline(replace(snapshot.timeline, cuts=snapshot.timeline.cuts.head(0)), page.chart.plots)
+    assert with_marks > pixels_of(page.chart, colours["text"]) + 100
