@@ -15,6 +15,7 @@ from cropyield_desktop.samples.cycles import measured_seasons
 from cropyield_desktop.samples.phase_weather import phase_features
 from cropyield_desktop.samples.samples import Samples
 from cropyield_desktop.training.doubts import usual_where_doubted
+from cropyield_desktop.training.evidence import pooled_deviation
 from cropyield_desktop.training.ranges import PRIOR_SPREAD
 from cropyield_desktop.weather.daily import daily_weather
 
@@ -31,9 +32,8 @@ _STORM_UNITS = {"storm_rain_mm_season": 50.0, "gale_m_s_days_season": 5.0}
 _STANDARD_ERRORS = 2
 # Until crops show otherwise, one takes this share of a plot's effect on the others, give or take as much.
 _PRIOR_PLOT_SHARE = 0.4
-# The other crops' spread counts as up to this many of the crop's own yields. No spread is taken to be wider than this.
-_BORROWED_YIELDS = 6
-_WIDEST_SPREAD = 1.2
+# No spread is taken to be wider than this.
+_WIDEST_SPREAD = 1.5
 _TINY = 1e-9
 
 _past_by_known: WeakKeyDictionary[Known, pd.DataFrame] = WeakKeyDictionary()
@@ -187,10 +187,7 @@ def _share_beyond_chance(by_plot: "pd.api.typing.SeriesGroupBy") -> float:
 
 def _spread(past: pd.DataFrame, crop: str) -> float:
     """The deviation of the crop's yields, helped out by the other crops'. Never less than the usual prior."""
-    by_crop = (_within_crops(past, "log_yield") ** 2).groupby(past["crop"])
-    squares, repeats = by_crop.sum(), by_crop.size() - 1
-    is_own = squares.index == crop
-    weight_of_others = min(1, _BORROWED_YIELDS / max(repeats[~is_own].sum(), 1))
-    weights = np.where(is_own, 1, weight_of_others)
-    variance = (squares @ weights + PRIOR_SPREAD**2) / (repeats @ weights + 1)
-    return float(np.clip(np.sqrt(variance), PRIOR_SPREAD, _WIDEST_SPREAD))
+    deviation = pooled_deviation(past["log_yield"], past["crop"], crop, PRIOR_SPREAD)
+    # The crop's mean is as unsure as its yields are few.
+    own_count = max(1, (past["crop"] == crop).sum())
+    return float(np.clip(deviation * np.sqrt(1 + 1 / own_count), PRIOR_SPREAD, _WIDEST_SPREAD))

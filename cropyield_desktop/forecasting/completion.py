@@ -10,7 +10,6 @@ import pandas as pd
 from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.cut_draws import CutDraws, draw_cuts
 from cropyield_desktop.forecasting.cuts_so_far import CutsSoFar
-from cropyield_desktop.forecasting.further_cuts import ExpectedYields
 from cropyield_desktop.forecasting.pace import FirstCuts
 from cropyield_desktop.forecasting.pace_history import LONGEST_SEASON_FACTOR
 from cropyield_desktop.forecasting.progress import STANDING_STAGES, Progress, expected_bounds, expected_first_cuts
@@ -67,7 +66,7 @@ def drawn_cuts(
         model.patterns,
         CutsSoFar.of_cycles(cycles, model.cuts),
         due_days=first_cuts.drawn(model.pace.sharing.even_draws(cycles, count, "pace"), uncut_on),
-        expected=ExpectedYields(expected_kg_ha, model.errors.relative_deviation),
+        expected=model.expecting(expected_kg_ha),
         chances=even_draws(cycles["cycle"], count, "pattern"),
         today=today,
     )

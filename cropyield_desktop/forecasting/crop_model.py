@@ -8,7 +8,8 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.borrowing import Borrowed
 from cropyield_desktop.forecasting.cut_patterns import CutPatterns
-from cropyield_desktop.forecasting.cuts_so_far import believed_cuts
+from cropyield_desktop.forecasting.cuts_so_far import believed_cuts, cut_deviation
+from cropyield_desktop.forecasting.further_cuts import ExpectedYields
 from cropyield_desktop.forecasting.pace import Pace
 from cropyield_desktop.forecasting.pace_history import PaceHistory
 from cropyield_desktop.records.days import day_numbers
@@ -136,6 +137,14 @@ class CropModel:
         if self.trained is None:
             return pd.Series(dtype=float)
         return self.trained.validation.set_index("name")["predicted"]
+
+    def expecting(self, yields_kg_ha: np.ndarray) -> ExpectedYields:
+        """Some cycles' yields by the model, with how far they and their cuts may stray."""
+        return ExpectedYields(yields_kg_ha, *self._deviations)
+
+    @cached_property
+    def _deviations(self) -> tuple[float, float]:
+        return self.errors.relative_deviation, cut_deviation(self.cuts)
 
     def predict(self, samples: Samples, job: Job) -> np.ndarray:
         """Each sample's yield in kg/ha, with what is borrowed. It starts from the typed one if there is no history."""

@@ -13,7 +13,7 @@ import pandas as pd
 from cropyield_desktop.records.cuts import WEEKLY_DAYS, typed_cuts
 from cropyield_desktop.records.days import days_apart_in_year
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.training.evidence import recency_weights
+from cropyield_desktop.training.evidence import pooled_deviation, recency_weights
 
 # For a cycle that goes on unlike any before it: how many more even cuts it may have.
 FURTHER_CUTS = np.array([1, 2, 3, 4, 6, 9, 13, 20, 30, 45])
@@ -22,12 +22,11 @@ FURTHER_CUTS = np.array([1, 2, 3, 4, 6, 9, 13, 20, 30, 45])
 # More patterns than this, spread over the latest cycles, make a forecast slower and no better.
 _MOST_PATTERNS = 150
 _LATEST_CYCLES = 3000
-# A few patterns do not show all that can happen, so each is also drawn slower and faster. Those copies weigh this much
-# beside a lone pattern, fall off with this power of the patterns' number, and are left out once they hardly count.
-_STRETCHES = (0.7, 0.85, 1.18, 1.43)
-_COPY_WEIGHT = 0.75
-_COPY_FADING_POWER = 1.5
-_MOST_PATTERNS_WITH_COPIES = 12
+# Up to this many patterns do not show all that can happen, so each is also drawn slower and faster, by these multiples
+# of a deviation. That comes from how the lengths of picking vary, in this crop and the others, and from this prior.
+_FEW_PATTERNS = 20
+_STRETCH_DEVIATIONS = np.array([-1.5, -0.6, 0, 0.6, 1.5])
+_PRIOR_SPAN_DEVIATION = 0.25
 # In the same way, a few long patterns' ups and downs are chance, and are evened out over their neighbouring cuts.
 _MIN_CUTS_TO_SMOOTH = 6
 _SMOOTHING_CUTS = 1.5
@@ -76,7 +75,9 @@ class CutPatterns:
             days = typed_cuts(known.records, crop).days_after_first
             patterns = [_Pattern(days, np.ones(len(days)), _TYPED_WEIGHT)]
         else:
-            patterns = _with_copies(_patterns_of(_spread_over(harvested), cuts))
+            patterns = _patterns_of(_spread_over(harvested), cuts)
+            if len(patterns) <= _FEW_PATTERNS:
+                patterns = _stretched(patterns, _span_deviation(cycles, crop))
         patterns += [_Pattern(WEEKLY_DAYS * np.arange(count), np.ones(count), weight=0) for count in FURTHER_CUTS]
         return cls._stacked(patterns)
 
@@ -170,17 +171,24 @@ def _shares(weights_kg: np.ndarray) -> np.ndarray:
     return np.nan_to_num(weights_kg / np.nanmean(weights_kg), nan=1) + _TINY_SHARE
 
 
-def _with_copies(patterns: list[_Pattern]) -> list[_Pattern]:
-    if len(patterns) > _MOST_PATTERNS_WITH_COPIES:
-        return patterns
-    copy_weight = _COPY_WEIGHT / len(patterns) ** _COPY_FADING_POWER
-    patterns = [pattern._replace(shares=_smoothed(pattern.shares)) for pattern in patterns]
-    copies = [
-        pattern._replace(days=np.round(pattern.days * stretch), weight=pattern.weight * copy_weight)
-        for pattern in patterns
-        for stretch in _STRETCHES
+def _span_deviation(cycles: pd.DataFrame, crop: str) -> float:
+    """Of the logarithm of the days from the first cut to the last, in the cycles that were picked."""
+    span_days = (cycles["harvest"] - cycles["first_cut"]).dt.days
+    picked = span_days > 0
+    return pooled_deviation(
+        np.log(span_days[picked] + WEEKLY_DAYS), cycles["crop"][picked], crop, _PRIOR_SPAN_DEVIATION
+    )
+
+
+def _stretched(patterns: list[_Pattern], span_deviation: float) -> list[_Pattern]:
+    """Copies of each, which add the variance that so few lack beside the cycles to come."""
+    stretches = np.exp(_STRETCH_DEVIATIONS * span_deviation * np.sqrt(2 / len(patterns)))
+    smooth = [pattern._replace(shares=_smoothed(pattern.shares)) for pattern in patterns]
+    return [
+        pattern._replace(days=np.round(pattern.days * stretch), weight=pattern.weight / len(stretches))
+        for pattern in smooth
+        for stretch in stretches
     ]
-    return patterns + copies
 
 
 def _smoothed(shares: np.ndarray) -> np.ndarray:

@@ -24,6 +24,10 @@ _MIN_CUTS_TO_DOUBT = 5
 _LEAST_SHARE_LEFT = 0.2
 # The size and the spacing of a cycle's cuts are judged by its latest few.
 _LATEST_CUTS = 4
+# Until more than this many cuts show otherwise, one strays by this much. None counts as straying by more than the last.
+_PRIOR_CUTS = 3
+_PRIOR_CUT_DEVIATION = 0.4
+_WIDEST_CUT_DEVIATION = 2
 
 
 def believed_cuts(known: Known, crop: str, usual_where_doubted_kg_ha: pd.Series) -> pd.DataFrame:
@@ -39,6 +43,15 @@ def believed_cuts(known: Known, crop: str, usual_where_doubted_kg_ha: pd.Series)
     believed_kg = believed_kg.mask(is_doubted, per_hectare.dropna().quantile(0.5) * of_cycle["area_ha"])
     shares_left = _shares_left(known, of_cycle["cycle"], cuts["day"])
     return cuts.assign(believed_kg=believed_kg / shares_left, is_doubted=is_doubted)
+
+
+def cut_deviation(cuts: pd.DataFrame) -> float:
+    """How much one of these `believed_cuts` strays from its cycle's level, as the deviation of its logarithm."""
+    weighed = cuts[cuts["believed_kg"] > 0]
+    steps = np.log(weighed["believed_kg"]).groupby(weighed["cycle_id"]).diff().dropna()
+    # A step has the luck of two cuts.
+    squares = ((steps - steps.median()) ** 2 / 2).clip(upper=_WIDEST_CUT_DEVIATION**2).sum()
+    return float(np.sqrt((squares + _PRIOR_CUTS * _PRIOR_CUT_DEVIATION**2) / (len(steps) + _PRIOR_CUTS)))
 
 
 @dataclass(frozen=True, eq=False)

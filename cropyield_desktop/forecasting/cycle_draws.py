@@ -45,7 +45,7 @@ class CycleDraws:
         """From the model's yields before any reported loss, as cycle × draw of the weather."""
         cycles = progress.cycles
         so_far = CutsSoFar.of_cycles(cycles, model.cuts)
-        expected = ExpectedYields(model_kg_ha.mean(axis=1), model.errors.relative_deviation)
+        expected = model.expecting(model_kg_ha.mean(axis=1))
         normal = model.errors.sharing.normal_draws(cycles, JOINT_DRAWS, "error")
         yields_kg_ha = model.errors.possible_yields(np.tile(model_kg_ha, _ERRORS_PER_DRAW), normal)
         cuts = drawn_cuts(progress, model, first_cuts, expected.kg_ha, JOINT_DRAWS)

@@ -28,11 +28,9 @@ _FURTHER_DEVIATION = 0.8
 # With this many cuts over this many days, a cycle shows that it is being picked, whatever its crop usually is.
 _PICKED_FROM_CUTS = 3
 _PICKED_FROM_DAYS = 7
-# How far one cut may stray from its pattern in a steady crop, and how far the later cuts may from all the earlier.
-_CUT_DEVIATION = 0.35
+# How far the later cuts may stray from all the earlier, and by what share of the yields' variance more.
 _LEVEL_DEVIATION = 0.1
-# In a crop whose yields vary, a cut strays by this share of their variance more.
-_CUT_SHARE_OF_VARIANCE = 0.5
+_LEVEL_SHARE_OF_VARIANCE = 0.2
 # However well the model does on most cycles, one may be far from it. So its error is taken as Student's t with these
 # degrees of freedom, and no smaller than this.
 _DEGREES_OF_FREEDOM = 4
@@ -42,12 +40,14 @@ _TINY = 1e-9
 
 
 class ExpectedYields(NamedTuple):
-    """What the model says of some cycles, which knows nothing of their cuts."""
+    """What is expected of some cycles before their own cuts are seen."""
 
     kg_ha: np.ndarray
     """NaN where it says nothing."""
     deviation: float
     """Of its errors, as a share of the yield."""
+    cut_deviation: float
+    """Of one cut's weight, beside the others of its cycle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +75,7 @@ class UpdatedYields(NamedTuple):
 
     kg_ha: np.ndarray
     deviation: np.ndarray
+    """Of the part that is still to come."""
     likelihood: np.ndarray
 
 
@@ -91,9 +92,9 @@ def ways_to_go_on(patterns: CutPatterns, so_far: CutsSoFar, expected: ExpectedYi
 
 def updated_yields(so_far: CutsSoFar, share_done: np.ndarray, expected: ExpectedYields) -> UpdatedYields:
     """Between the model's yield and the one that the cuts imply, nearer to the latter the more cuts there are."""
-    yield_variance = np.log1p(max(expected.deviation, _LEAST_YIELD_DEVIATION) ** 2)
-    one_cut_variance = _CUT_DEVIATION**2 + _CUT_SHARE_OF_VARIANCE * yield_variance
-    cuts_variance = _LEVEL_DEVIATION**2 + one_cut_variance / np.maximum(so_far.weighed_count, 1)[:, None]
+    yield_variance = max(expected.deviation, _LEAST_YIELD_DEVIATION) ** 2
+    level_variance = _LEVEL_DEVIATION**2 + _LEVEL_SHARE_OF_VARIANCE * yield_variance
+    cuts_variance = level_variance + expected.cut_deviation**2 / np.maximum(so_far.weighed_count, 1)[:, None]
     implied_kg_ha = so_far.picked_kg_ha[:, None] / share_done + _TINY
     expected_kg_ha = np.where(np.isnan(expected.kg_ha[:, None]), implied_kg_ha, expected.kg_ha[:, None] + _TINY)
 
@@ -101,9 +102,11 @@ def updated_yields(so_far: CutsSoFar, share_done: np.ndarray, expected: Expected
     misfit = surprise**2 / (yield_variance + cuts_variance)
     widened_variance = yield_variance * (_DEGREES_OF_FREEDOM + misfit) / (_DEGREES_OF_FREEDOM + 1)
     trust = np.where(np.isnan(implied_kg_ha), 0, widened_variance / (widened_variance + cuts_variance))
+    cuts_to_come = np.maximum(so_far.count[:, None] * (1 / share_done - 1), 1)
     return UpdatedYields(
-        kg_ha=expected_kg_ha * np.exp(trust * surprise),
-        deviation=np.sqrt((1 - trust) * widened_variance + _LEVEL_DEVIATION**2),
+        # The logarithm of a few uneven cuts falls short of that of their mean, by half its variance.
+        kg_ha=expected_kg_ha * np.exp(trust * (surprise + cuts_variance / 2)),
+        deviation=np.sqrt((1 - trust) * widened_variance + level_variance + expected.cut_deviation**2 / cuts_to_come),
         likelihood=(1 + misfit / _DEGREES_OF_FREEDOM) ** (-(_DEGREES_OF_FREEDOM + 1) / 2),
     )
 

@@ -14,7 +14,7 @@ from cropyield_desktop.forecasting.cycle_draws import CycleDraws
 from cropyield_desktop.forecasting.losses import reported_loss_pct, yields_before_loss
 from cropyield_desktop.forecasting.notes import cycle_notes, no_history_note, weather_notes
 from cropyield_desktop.forecasting.pace import FirstCuts
-from cropyield_desktop.forecasting.progress import Progress, progress_of
+from cropyield_desktop.forecasting.progress import STANDING_STAGES, Progress, progress_of
 from cropyield_desktop.forecasting.weekly_calibration import WeeklyCalibration, calibrations
 from cropyield_desktop.forecasting.weekly_replay import replay_weeks
 from cropyield_desktop.records.columns import Columns
@@ -82,8 +82,9 @@ class Outlook:
 
     @cached_property
     def weekly_calibrations(self) -> dict[str, WeeklyCalibration]:
-        """For each crop of `draws`. Only the supply needs them."""
-        return calibrations({crop: replay_weeks(self.models[crop]) for crop in self.draws})
+        """For each crop with standing cycles. Only the supply needs them."""
+        crops = self.cycles["crop"][self.cycles["stage"].isin(STANDING_STAGES)].unique()
+        return calibrations({crop: replay_weeks(self.models[crop]) for crop in sorted(crops)})
 
 
 class _Completions(NamedTuple):

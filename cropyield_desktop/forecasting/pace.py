@@ -5,22 +5,21 @@ short one, though not in proportion, so an error is stated in days over the squa
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.pace_history import PaceHistory
-from cropyield_desktop.forecasting.timing_rules import FittedRules
+from cropyield_desktop.forecasting.timing_rules import FittedRules, Stands
 from cropyield_desktop.samples.cycles import Seasons
 from cropyield_desktop.training.draws import Sharing
 from cropyield_desktop.training.evidence import mean_by_probability, mixes, recency_weights, weighted_quantiles
 from cropyield_desktop.training.ranges import RANGE_QUANTILES
 
 # The numbers in this file are judgements.
-# With no errors to learn from, the range reaches this many times the root of the season's days to either side: 6 days
-# in a season of 30, and 20 in one of 300. That guess counts for half at this many independent errors.
-_PRIOR_REACH = 1.15
+# The range that the cycles' ages suggest counts for half at this many independent errors.
 _PRIOR_ERROR_COUNT = 3
 # A few errors understate those to come, as in Student's t: their variance is raised by this over their number.
 _FEW_ERRORS = 2
@@ -40,7 +39,8 @@ _SMALL_WEIGHT = 0.025
 _TINY = 1e-6
 
 _RANGE_SHARE = RANGE_QUANTILES[1] - RANGE_QUANTILES[0]
-# How many of its scales a logistic distribution reaches to either side in that range.
+# How many deviations a normal distribution reaches to either side in that range, and how many scales a logistic one.
+_NORMAL_REACH = NormalDist().inv_cdf(RANGE_QUANTILES[1])
 _LOGISTIC_REACH = np.log(RANGE_QUANTILES[1] / RANGE_QUANTILES[0])
 
 
@@ -91,6 +91,8 @@ class Pace:
     """The number of independent errors behind them."""
     lag_left: float
     """The share of the crew's lag that is left after `_LAG_LEAD_DAYS`."""
+    strangeness: np.ndarray
+    """Fold × station: how many times the errors of a well-known station to expect there."""
     sharing: Sharing
 
     @classmethod
@@ -104,6 +106,7 @@ class Pace:
 
         # Cycle × boundary.
         errors = _errors(history, by_fold[forward.folds, forward.rows], forward.rows)
+        errors /= _strangeness(history)[forward.folds, history.stands.groups[forward.rows, 0], None]
         due = by_fold[forward.folds, forward.rows, 0]
         return cls(
             history=history,
@@ -113,6 +116,7 @@ class Pace:
             reaches=_reaches(errors, forward.weights),
             error_count=forward.independent_count,
             lag_left=_lag_left(history, by_fold, forward),
+            strangeness=_strangeness(history),
             sharing=Sharing.learn(_latest(errors), history.stands.groups[forward.rows, 0], due // _SHARING_DAYS),
         )
 
@@ -127,28 +131,28 @@ class Pace:
         for boundary in np.unique(latest):
             rows = latest == boundary
             expected[rows] = self.fits[boundary].first_cuts(rules, stands.take(rows)) @ self.rule_weights
-        return self._with_lag_and_error(expected, days[:, 0], latest, self.by_fold[-1], today)
+        return self._with_lag_and_error(expected, stands, latest, len(self.history.fold_days), today)
 
     def first_cuts_as_on(self, day: int, rows: np.ndarray) -> FirstCuts:
         """What was to be expected of the history's cycles at these positions, on a past day that a fold had reached."""
-        by_fit = self.by_fold[np.searchsorted(self.history.fold_days, day, side="right") - 1]
-        days = self.history.stands.days[rows]
-        latest = (days <= day).sum(axis=1) - 1
-        return self._with_lag_and_error(by_fit[rows, latest, None], days[:, 0], latest, by_fit, day)
+        fold = int(np.searchsorted(self.history.fold_days, day, side="right")) - 1
+        stands = self.history.stands.take(rows)
+        latest = (stands.days <= day).sum(axis=1) - 1
+        return self._with_lag_and_error(self.by_fold[fold, rows, latest, None], stands, latest, fold, day)
 
     def _with_lag_and_error(
-        self, expected: np.ndarray, sown: np.ndarray, latest: np.ndarray, by_fit: np.ndarray, today: int
+        self, expected: np.ndarray, stands: Stands, latest: np.ndarray, fold: int, today: int
     ) -> FirstCuts:
-        unit_days = _unit_days(expected.mean(axis=1), sown)
+        unit_days = _unit_days(expected.mean(axis=1), stands.days[:, 0])
         days_beyond_lead = np.maximum(expected.mean(axis=1) - today - _LAG_LEAD_DAYS, 0)
-        lag = (
-            self.lag_left * _lags(self.history, by_fit, np.array([today])) * np.exp(-days_beyond_lead / _LAG_FADES_DAYS)
-        )
+        lag_now = _lags(self.history, self.by_fold[fold], np.array([today]))
+        lag = self.lag_left * lag_now * np.exp(-days_beyond_lead / _LAG_FADES_DAYS)
 
         count = self.error_count
         trust = count**2 / (count**2 + _PRIOR_ERROR_COUNT**2)
         seen = self.reaches[latest] * np.sqrt(1 + _FEW_ERRORS / max(count, 1))
-        reach = trust * seen + (1 - trust) * _PRIOR_REACH
+        guessed = _NORMAL_REACH * self.history.age_deviation
+        reach = (trust * seen + (1 - trust) * guessed) * self.strangeness[fold, stands.groups[:, 0]]
         return FirstCuts(expected + (lag * unit_days)[:, None], reach * unit_days / _LOGISTIC_REACH)
 
 
@@ -166,6 +170,15 @@ def _forward_errors(history: PaceHistory) -> _ForwardErrors:
     together = pd.Series(cut).groupby([history.stands.groups[rows, 0], cut // 7])
     weights = recency_weights(cut) / together.transform("size").to_numpy()
     return _ForwardErrors(rows, folds[rows], weights, independent_count=together.ngroups)
+
+
+def _strangeness(history: PaceHistory) -> np.ndarray:
+    """`Pace.strangeness`. Until sowings there show it, a station's habit is as unknown as a sowing's luck."""
+    _batches, first_of_batch = np.unique(history.batches, return_index=True)
+    stations = history.stands.groups[first_of_batch, 0]
+    was_cut = history.first_cuts[first_of_batch] <= np.append(history.fold_days, np.inf)[:, None]
+    sowing_counts = np.array([np.bincount(stations, cut, len(history.traits)) for cut in was_cut])
+    return np.sqrt(1 + 1 / (1 + sowing_counts))
 
 
 def _errors(history: PaceHistory, expected: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -18,13 +18,15 @@ from cropyield_desktop.records.tables import TRANSPLANTING
 from cropyield_desktop.records.yearly_crops import HALF_YEAR_DAYS, usual_yearly_sowing
 from cropyield_desktop.samples.cycles import Seasons, measured_seasons
 from cropyield_desktop.samples.samples import last_training_days
-from cropyield_desktop.training.evidence import recency_weights
+from cropyield_desktop.training.evidence import pooled_deviation, recency_weights
 from cropyield_desktop.weather.daily import daily_weather
 
 # A season is given room for this many times its usual length, since a cold one takes far longer.
 LONGEST_SEASON_FACTOR = 2
 
 # The numbers below are judgements.
+# Until errors tell, days to the first cut vary by at least this times their root: 4 in 30 days, and 14 in 300.
+_PRIOR_AGE_DEVIATION = 0.8
 # Older cycles than these add time, and next to nothing to the pace.
 _MOST_CYCLES = 3000
 # These fits are quick, so there are more folds than for yields. They cover about three quarters of the cycles.
@@ -52,6 +54,8 @@ class PaceHistory:
     """Day numbers. NaN for a cycle that is not cut yet, or has only been thinned, or failed, or was given up."""
     typed_days: float
     """To the first cut, for when no cycle can tell."""
+    age_deviation: float
+    """How much the days to the first cut vary, in this crop and the others, over their square root."""
 
     @classmethod
     def of(cls, known: Known, crop: str, calendar: PhaseCalendar) -> "PaceHistory":
@@ -76,7 +80,15 @@ class PaceHistory:
             rules = replace(rules, rules=_rules_that_suit(seasons, days, first_cuts, calendar, usual_sowing_day))
             rules = rules.in_weather(seasons.daily, seasons.variables, seasons.first_day)
         typed_days = calendar.usual_days if np.isnan(typed_days) else typed_days
-        return cls(traits, rules, cycles, _stands(traits, cycles, days, series[:, None]), first_cuts, typed_days)
+        return cls(
+            traits,
+            rules,
+            cycles,
+            _stands(traits, cycles, days, series[:, None]),
+            first_cuts,
+            typed_days,
+            _age_deviation(known, crop),
+        )
 
     def stands_of(self, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray) -> Stands:
         """Any of the crop's cycles, with their settled `days` and their `series` as in `Stands`."""
@@ -125,6 +137,13 @@ def _telling_first_cuts(cycles: pd.DataFrame, typed_days: float) -> np.ndarray:
     ages_of_ended = age_days[~is_open].dropna()
     usual_days = ages_of_ended.median() if len(ages_of_ended) else typed_days
     return np.where(is_open & (age_days < THINNING_SHARE * usual_days), np.nan, first_cuts)
+
+
+def _age_deviation(known: Known, crop: str) -> float:
+    cycles = known.cycles.dropna(subset=["sown", "first_cut"])
+    # Twice a square root moves by the change in days over that root.
+    roots = 2 * np.sqrt((cycles["first_cut"] - cycles["sown"]).dt.days.clip(lower=0))
+    return max(_PRIOR_AGE_DEVIATION, pooled_deviation(roots, cycles["crop"], crop, _PRIOR_AGE_DEVIATION))
 
 
 def _traits(known: Known, cycles: pd.DataFrame) -> pd.DataFrame:

@@ -20,8 +20,8 @@ _PLANNED_SOWING_LAPSES_DAYS = 14
 # A crop is overdue when it is this share of its expected length past its harvest, and at least these days.
 _OVERDUE_SHARE = 0.4
 _OVERDUE_MIN_DAYS = 14
-# Nor is it overdue within this many scales of the crop's usual error, which only one cycle in a hundred passes.
-_OVERDUE_SCALES = 4.6
+# Nor is it overdue within this many scales of the crop's usual error, which only one cycle in fifty passes.
+_OVERDUE_SCALES = 3.9
 # It is not overdue while its last operation, or its planned harvest, is as recent as this.
 RECENTLY_TENDED_DAYS = 14
 

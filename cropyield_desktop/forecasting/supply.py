@@ -88,13 +88,14 @@ def _supply_of_crop(
     outlook: Outlook, crop: str, mondays: np.ndarray, delivered_kg: np.ndarray, ordered_kg: np.ndarray
 ) -> pd.DataFrame:
     """One crop's rows of the supply, from what is delivered and ordered in each of the weeks."""
-    expected_kg = delivered_kg
+    packout = packout_share(outlook.known, crop)
     draws_kg = delivered_kg[:, None]
     if crop in outlook.draws:
-        packout = packout_share(outlook.known, crop)
         draws_kg = draws_kg + packout * _unweighed_kg(outlook.known, outlook.draws[crop], mondays)
+    expected_kg = draws_kg.mean(axis=1)
+    if crop in outlook.weekly_calibrations:
         still_to_cut_kg = packout * _still_to_cut_kg(outlook, crop, mondays)
-        expected_kg = (draws_kg + still_to_cut_kg).mean(axis=1)
+        expected_kg += still_to_cut_kg.mean(axis=1)
         draws_kg = draws_kg + outlook.weekly_calibrations[crop].widened(still_to_cut_kg)
     low_kg, high_kg = range_around(expected_kg, draws_kg)
     return pd.DataFrame(

@@ -11,7 +11,6 @@ import numpy as np
 from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.cut_draws import draw_cuts, remaining_kg_ha
 from cropyield_desktop.forecasting.cuts_so_far import CutsSoFar
-from cropyield_desktop.forecasting.further_cuts import ExpectedYields
 from cropyield_desktop.forecasting.progress import RECENTLY_TENDED_DAYS, overdue_after
 from cropyield_desktop.records.days import day_number, day_numbers, monday
 from cropyield_desktop.training.draws import even_draws
@@ -118,7 +117,7 @@ class _Replay:
         rows = self.standing_on(sunday)
         so_far = self._cuts_so_far(sunday, rows)
         first_cuts = model.pace.first_cuts_as_on(sunday, rows)
-        expected = ExpectedYields(self._expected_kg_ha(sunday, rows), model.errors.relative_deviation)
+        expected = model.expecting(self._expected_kg_ha(sunday, rows))
         due_days = first_cuts.drawn(self._pace_chances[rows], np.full(len(rows), sunday))
         cuts = draw_cuts(model.patterns, so_far, due_days, expected, self._pattern_chances[rows], sunday)
 

@@ -4,10 +4,13 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 # Judgements. The older half of a record counts half as much as the newer, but nothing ages much within half a year.
 _HALF_LIFE_SHARE_OF_RECORD = 0.5
 _SHORTEST_HALF_LIFE_DAYS = 180
+# What other crops show counts as up to this many of a crop's own cycles.
+_BORROWED_CYCLES = 6
 # Mixes are tried in tenths. The mean by probability falls between them.
 _MIX_STEPS = 10
 
@@ -23,6 +26,18 @@ def weighted_quantiles(values: np.ndarray, weights: np.ndarray, chances: np.ndar
     order = np.argsort(values)
     middles = (weights[order].cumsum() - weights[order] / 2) / weights.sum()
     return np.interp(chances, middles, values[order])
+
+
+def pooled_deviation(values: pd.Series, crops: pd.Series, crop: str, prior: float) -> float:
+    """The standard deviation within the crop, helped out by that within the others and by a prior worth one value."""
+    codes, names = pd.factorize(crops)
+    counts = np.bincount(codes)
+    means = np.bincount(codes, values) / counts
+    squares = np.bincount(codes, (values - means[codes]) ** 2)
+    repeats = counts - 1
+    is_own = np.asarray(names == crop)
+    weights = np.where(is_own, 1, min(1, _BORROWED_CYCLES / max(repeats[~is_own].sum(), 1)))
+    return float(np.sqrt((squares @ weights + prior**2) / (repeats @ weights + 1)))
 
 
 @cache

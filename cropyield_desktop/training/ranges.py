@@ -47,10 +47,10 @@ class ErrorSpread:
         A column `spread`, where there is one, says how many times the usual error to expect of each row.
         """
         predicted_kg_ha = validation["predicted"].to_numpy()
-        errors_kg_ha = validation["observed"].to_numpy() - predicted_kg_ha
-        if not len(errors_kg_ha) or not predicted_kg_ha.any():
+        if not predicted_kg_ha.any():
             return cls.unknown(prior_spread)
         typical_kg_ha = float(predicted_kg_ha.mean())
+        errors_kg_ha = _errors_kg_ha(validation["observed"].to_numpy(), predicted_kg_ha, typical_kg_ha)
         spreads = validation.get("spread", 1.0)
         scales_kg_ha = {power: _scale_kg_ha(predicted_kg_ha, typical_kg_ha, power) * spreads for power in _POWERS}
         best_power = min(_POWERS, key=lambda power: _misfit(errors_kg_ha, scales_kg_ha[power]))
@@ -68,7 +68,7 @@ class ErrorSpread:
     @classmethod
     def unknown(cls, spread: float = PRIOR_SPREAD) -> "ErrorSpread":
         """The spread to assume where there is no error to learn from. It is in proportion to the yield."""
-        return cls(typical_kg_ha=1.0, power=1.0, quantiles=_prior_quantiles(spread), sharing=Sharing())
+        return cls(typical_kg_ha=1.0, power=1.0, quantiles=spread * NORMAL_QUANTILES, sharing=Sharing())
 
     @property
     def relative_deviation(self) -> float:
@@ -79,11 +79,11 @@ class ErrorSpread:
     def possible_yields(self, predicted_kg_ha: np.ndarray, normal: np.ndarray) -> np.ndarray:
         """Row × draw: each prediction with an error added, in kg/ha. The standard normal draw beside it picks that.
 
-        Each row keeps its mean, which the floor at zero would otherwise raise.
+        Each row keeps its mean, which lopsided errors would otherwise raise.
         """
         scaled_errors = np.interp(normal, NORMAL_QUANTILES, self.quantiles)
         errors_kg_ha = scaled_errors * _scale_kg_ha(predicted_kg_ha, self.typical_kg_ha, self.power)
-        possible_kg_ha = np.maximum(predicted_kg_ha + errors_kg_ha, 0)
+        possible_kg_ha = _with_errors_kg_ha(predicted_kg_ha, errors_kg_ha, self.typical_kg_ha)
         mean_kg_ha = np.maximum(possible_kg_ha.mean(axis=1, keepdims=True), _TINY)
         return possible_kg_ha * predicted_kg_ha.mean(axis=1, keepdims=True) / mean_kg_ha
 
@@ -91,7 +91,7 @@ class ErrorSpread:
         """The low and the high end of each prediction's range, in kg/ha. `spreads` is as in `learn`."""
         scale_kg_ha = _scale_kg_ha(predicted_kg_ha, self.typical_kg_ha, self.power) * spreads
         scaled_errors = np.interp(RANGE_QUANTILES, CHANCES, self.quantiles)
-        return [np.maximum(predicted_kg_ha + error * scale_kg_ha, 0) for error in scaled_errors]
+        return [_with_errors_kg_ha(predicted_kg_ha, error * scale_kg_ha, self.typical_kg_ha) for error in scaled_errors]
 
 
 def share_held(validation: pd.DataFrame) -> float:
@@ -107,6 +107,26 @@ def range_around(expected: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, n
     """The low and the high end of each row of `draws`, widened where a lopsided row leaves its expectation outside."""
     low, high = np.quantile(draws, RANGE_QUANTILES, axis=1)
     return np.minimum(low, expected), np.maximum(high, expected)
+
+
+def _errors_kg_ha(observed_kg_ha: np.ndarray, predicted_kg_ha: np.ndarray, typical_kg_ha: float) -> np.ndarray:
+    """Errors of the square root, scaled so that a small one is just the difference.
+
+    A yield can be three times its forecast, but not as far below. On this scale the two sides are more alike.
+    """
+    roots = _roots(predicted_kg_ha, typical_kg_ha)
+    return 2 * roots * (np.sqrt(np.maximum(roots**2 + observed_kg_ha - predicted_kg_ha, 0)) - roots)
+
+
+def _with_errors_kg_ha(predicted_kg_ha: np.ndarray, errors_kg_ha: np.ndarray, typical_kg_ha: float) -> np.ndarray:
+    """The yields that have those `_errors_kg_ha`."""
+    roots = _roots(predicted_kg_ha, typical_kg_ha)
+    gains_kg_ha = np.maximum(roots + errors_kg_ha / (2 * roots), 0) ** 2 - roots**2
+    return np.maximum(predicted_kg_ha + gains_kg_ha, 0)
+
+
+def _roots(predicted_kg_ha: np.ndarray, typical_kg_ha: float) -> np.ndarray:
+    return np.sqrt(np.maximum(predicted_kg_ha, _MIN_SHARE_OF_TYPICAL * typical_kg_ha) + _TINY)
 
 
 def _scale_kg_ha(predicted_kg_ha: np.ndarray, typical_kg_ha: float, power: float) -> np.ndarray:
@@ -134,10 +154,4 @@ def _toward_prior(quantiles: np.ndarray, error_count: int, prior_spread: float) 
     """The quantiles, widened and drawn toward the prior spread where they rest on few errors."""
     trust = error_count**2 / (error_count**2 + _PRIOR_ERROR_COUNT**2)
     widened = quantiles * np.sqrt(1 + _FEW_ERRORS / error_count)
-    return trust * widened + (1 - trust) * _prior_quantiles(prior_spread)
-
-
-def _prior_quantiles(spread: float) -> np.ndarray:
-    """Errors as shares of the yield. Its square root is taken to be normal, so that a wide spread leans upward."""
-    yields = np.maximum(1 + spread / 2 * NORMAL_QUANTILES, 0) ** 2
-    return yields / yields.mean() - 1
+    return trust * widened + (1 - trust) * prior_spread * NORMAL_QUANTILES

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 # The prior weights count as this many months of harvests, so a few lucky months cannot hand everything to one part.
-_PRIOR_MONTHS = 20
+_PRIOR_MONTHS = 40
 # An extra row of this weight holds the sum at one. It is heavy, since the best part's errors are scaled to length 1.
 _SUM_ROW_WEIGHT = 100.0
 # Keeps a part with no error at all from dividing by zero.

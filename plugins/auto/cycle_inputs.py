@@ -15,6 +15,12 @@ _GROUPING_VARIANCES = {"plot": 0.03, "station": 0.15, "station_year": 0.15, "yea
 _LABEL_VARIANCE = 0.03
 # Slopes learnt inside the recorded weather are trusted this many standard deviations outside it.
 _REACH_DEVIATIONS = 0.5
+# Roughly what a crop draws from the soil for a vapour deficit, and what the soil holds without rain. The other two keep
+# the ratios steady in a short or cold phase.
+_MM_A_DAY_PER_KPA = 5
+_SOIL_WATER_MM = 50
+_LEAST_DEMAND_MM = 20
+_LEAST_WARMTH_C_DAYS = 50
 _YEAR = pd.Timedelta(days=365.25)
 # Keeps a constant input from dividing by zero.
 _TINY = 1e-9
@@ -45,8 +51,10 @@ def sowing_years(samples: Samples) -> np.ndarray:
 
 
 def is_management(samples: Samples) -> np.ndarray:
-    """For each input, whether it is an attribute or the sowing date, and so not weather."""
-    return _numbers(samples).columns.isin([*samples.attributes, "sowing_sin", "sowing_cos"])
+    """For each input, whether it is an attribute, the sowing date, or one of the two ratios for the whole season."""
+    return _numbers(samples).columns.isin(
+        [*samples.attributes, "sowing_sin", "sowing_cos", "dryness_season", "light_per_warmth_season"]
+    )
 
 
 def input_families(samples: Samples, used: np.ndarray) -> np.ndarray:
@@ -69,9 +77,30 @@ def lasting_groupings(samples: Samples) -> list[int]:
 
 
 def _numbers(samples: Samples) -> pd.DataFrame:
-    """The table without the columns that stand for labels, since labels get random effects instead."""
+    """The table with `_ratios`, and without the columns that stand for labels, which get random effects instead."""
     label_prefixes = tuple(f"{name}=" for name in samples.labels)
-    return samples.table[[name for name in samples.table if not name.startswith(label_prefixes)]]
+    table = samples.table[[name for name in samples.table if not name.startswith(label_prefixes)]]
+    return pd.concat([table, _ratios(table)], axis="columns")
+
+
+def _ratios(table: pd.DataFrame) -> pd.DataFrame:
+    """For each phase and the season, two ratios that agronomy knows to matter, and few seasons could not find.
+
+    Dryness is the air's demand for water over the rain. Light for each degree-day is how much a crop can grow before
+    it has run through its stages.
+    """
+    ratios = {}
+    for period in table.columns.str.extract(r"^days(_p\d+|_season)$", expand=False).dropna():
+        if f"vapour_deficit_kpa{period}" in table and f"rainfall_mm{period}" in table:
+            demand_mm = _MM_A_DAY_PER_KPA * table[f"vapour_deficit_kpa{period}"] * table[f"days{period}"]
+            ratios[f"dryness{period}"] = np.log(
+                (demand_mm.clip(lower=0) + _LEAST_DEMAND_MM)
+                / (table[f"rainfall_mm{period}"].clip(lower=0) + _SOIL_WATER_MM)
+            )
+        if f"radiation_mj_m2{period}" in table and f"growing_c_days{period}" in table:
+            warmth_c_days = table[f"growing_c_days{period}"] + _LEAST_WARMTH_C_DAYS
+            ratios[f"light_per_warmth{period}"] = table[f"radiation_mj_m2{period}"] / warmth_c_days
+    return pd.DataFrame(ratios, index=table.index)
 
 
 def _groups(samples: Samples) -> np.ndarray:

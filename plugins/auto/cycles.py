@@ -1,8 +1,8 @@
 """`auto` for cycles: a blend of two Gaussian processes, boosted trees and the average.
 
-The `weather` process sees every input. The `management` process sees no weather, and holds up where seasons are too few
-to learn it. Both, and the trees, work on the square root of the yield: like a logarithm it suits effects that multiply,
-and unlike one it can take a failed crop's zero.
+The `weather` process sees every input. The `management` process sees only two ratios of the season's weather, and holds
+up where seasons are too few to learn more. Both, and the trees, work on the square root of the yield: like a logarithm
+it suits effects that multiply, and unlike one it can take a failed crop's zero.
 """
 
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ _TREE_PARAMETERS = {
 }
 # A judgement: at that small step, enough rounds for the trees to stop changing much.
 _TREE_ROUNDS = 120
-# A step of tuning takes time with the cube of the rows. The process without weather has far fewer sizes to find.
+# A step of tuning takes time with the cube of the rows. The management process has far fewer sizes to find.
 _WEATHER_EFFORT = Effort(rows=800, steps=30)
 _MANAGEMENT_EFFORT = Effort(rows=450, steps=20)
 # How far along the progress bar is when each process has been tuned.
