@@ -10,6 +10,7 @@ from cropyield_desktop.app.writing import Edits, write
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.cycle_names import new_cycle_names
 from cropyield_desktop.records.cycles import cycle_facts
+from cropyield_desktop.records.end_of_picking import usually_goes_on
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
@@ -35,6 +36,19 @@ def cycles_in_the_field(workspace: Workspace) -> pd.DataFrame:
     cycles = cycle_facts(workspace.records())
     begun = cycles[cycles["closed_on"].isna() & cycles["last_operation"].notna()]
     return begun.sort_values(["plot", "sown"])[list(IN_THE_FIELD_COLUMNS)]
+
+
+def next_cut_is_usually_last(workspace: Workspace, cycle: str) -> bool:
+    """Whether the crop's cycles mostly end with the cut that this one has next. A recorded harvest always is."""
+    records = workspace.records()
+    cycles = cycle_facts(records).set_index("cycle")
+    if cycle not in cycles.index or pd.notna(cycles["harvest"][cycle]):
+        return True
+    crop = cycles["crop"][cycle]
+    cuts = records.operations[records.operations["operation"].isin(CUTS)]
+    counts = cuts.groupby("cycle")["date"].nunique().reindex(cycles.index, fill_value=0)
+    past_counts = counts[(cycles["crop"] == crop) & cycles["harvest"].notna()].tolist()
+    return not usually_goes_on(counts[cycle] + 1, past_counts, records.crops.set_index("crop")["cuts"][crop])
 
 
 def operations_to_offer(workspace: Workspace) -> list[str]:

@@ -8,12 +8,22 @@ from cropyield_desktop.records.frames import DATE_TYPE, Records
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING
 
 # The numbers in this file are judgements.
+# One cycle that went on is not yet what a crop usually does.
+_MIN_CYCLES = 2
 # Picking is over after this many times the crop's longest usual pause, and no sooner than in four weeks.
 _PAUSES = 2
 _USUAL_PAUSE_QUANTILE = 0.9
 SHORTEST_SILENCE_DAYS = 28
 # A picking before this share of the usual days to the first cut is a thinning, and the crop itself is still to come.
 THINNING_SHARE = 0.75
+
+
+def usually_goes_on(cut_count: int, past_counts: list[int], typed_count: float) -> bool:
+    """Whether most of the crop's past cycles that had so many cuts had another. With none, the typed number tells."""
+    if not past_counts:
+        return typed_count > cut_count
+    went_on = sum(past > cut_count for past in past_counts)
+    return went_on >= _MIN_CYCLES and went_on > past_counts.count(cut_count)
 
 
 def silence_that_ends_picking(cuts: pd.DataFrame) -> pd.Series:

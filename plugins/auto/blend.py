@@ -5,6 +5,8 @@ import scipy
 
 # The prior weights count as this many months of harvests, so a few lucky months cannot hand everything to one part.
 _PRIOR_MONTHS = 40
+# Where the best blend is far ahead of the prior, few months are needed: they count by this power of its lead.
+_EVIDENCE_POWER = 5
 # An extra row of this weight holds the sum at one. It is heavy, since the best part's errors are scaled to length 1.
 _SUM_ROW_WEIGHT = 100.0
 # Keeps a part with no error at all from dividing by zero.
@@ -21,9 +23,8 @@ def blend_weights(predicted: np.ndarray, observed: np.ndarray, prior: np.ndarray
     errors = (predicted - observed[:, None]) / np.sqrt(len(observed))
     errors /= np.linalg.norm(errors, axis=0).min() + _TINY
     best = _weights_of_least_error(errors)
-    # Where the best blend is far ahead of the prior, little evidence is needed.
     squared_error_ratio = (np.linalg.norm(errors @ prior) / (np.linalg.norm(errors @ best) + _TINY)) ** 2
-    evidence = months * squared_error_ratio**2
+    evidence = months * squared_error_ratio**_EVIDENCE_POWER
     trust = evidence / (evidence + _PRIOR_MONTHS)
     return trust * best / best.sum() + (1 - trust) * prior
 

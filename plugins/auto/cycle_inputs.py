@@ -16,7 +16,7 @@ _LABEL_VARIANCE = 0.03
 # Slopes learnt inside the recorded weather are trusted this many standard deviations outside it.
 _REACH_DEVIATIONS = 0.5
 # Roughly what a crop draws from the soil for a vapour deficit, and what the soil holds without rain. The other two keep
-# the ratios steady in a short or cold phase.
+# the ratios steady in a short or cold season.
 _MM_A_DAY_PER_KPA = 5
 _SOIL_WATER_MM = 50
 _LEAST_DEMAND_MM = 20
@@ -84,22 +84,19 @@ def _numbers(samples: Samples) -> pd.DataFrame:
 
 
 def _ratios(table: pd.DataFrame) -> pd.DataFrame:
-    """For each phase and the season, two ratios that agronomy knows to matter, and few seasons could not find.
+    """Two ratios of the season's weather that agronomy knows to matter, and few seasons could not find.
 
     Dryness is the air's demand for water over the rain. Light for each degree-day is how much a crop can grow before
     it has run through its stages.
     """
     ratios = {}
-    for period in table.columns.str.extract(r"^days(_p\d+|_season)$", expand=False).dropna():
-        if f"vapour_deficit_kpa{period}" in table and f"rainfall_mm{period}" in table:
-            demand_mm = _MM_A_DAY_PER_KPA * table[f"vapour_deficit_kpa{period}"] * table[f"days{period}"]
-            ratios[f"dryness{period}"] = np.log(
-                (demand_mm.clip(lower=0) + _LEAST_DEMAND_MM)
-                / (table[f"rainfall_mm{period}"].clip(lower=0) + _SOIL_WATER_MM)
-            )
-        if f"radiation_mj_m2{period}" in table and f"growing_c_days{period}" in table:
-            warmth_c_days = table[f"growing_c_days{period}"] + _LEAST_WARMTH_C_DAYS
-            ratios[f"light_per_warmth{period}"] = table[f"radiation_mj_m2{period}"] / warmth_c_days
+    if "vapour_deficit_kpa_season" in table and "rainfall_mm_season" in table:
+        demand_mm = _MM_A_DAY_PER_KPA * table["vapour_deficit_kpa_season"].clip(lower=0) * table["days_season"]
+        supply_mm = table["rainfall_mm_season"].clip(lower=0) + _SOIL_WATER_MM
+        ratios["dryness_season"] = np.log((demand_mm + _LEAST_DEMAND_MM) / supply_mm)
+    if "radiation_mj_m2_season" in table and "growing_c_days_season" in table:
+        warmth_c_days = table["growing_c_days_season"] + _LEAST_WARMTH_C_DAYS
+        ratios["light_per_warmth_season"] = table["radiation_mj_m2_season"] / warmth_c_days
     return pd.DataFrame(ratios, index=table.index)
 
 

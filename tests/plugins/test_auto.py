@@ -38,7 +38,7 @@ def test_the_weights_leave_the_prior_only_as_the_folds_cover_more_months():
         return blend_weights(predicted, np.full(4, 100.0), np.array([0.5, 0.5]), months)
 
     assert weights(0) == pytest.approx([0.5, 0.5])
-    assert 0.55 < weights(12)[0] < 0.7
+    assert 0.55 < weights(4)[0] < 0.7
     assert weights(100_000) == pytest.approx([0.8, 0.2], abs=0.001)
 
 

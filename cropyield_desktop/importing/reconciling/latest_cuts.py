@@ -2,11 +2,8 @@
 
 import pandas as pd
 
-from cropyield_desktop.records.end_of_picking import SHORTEST_SILENCE_DAYS, silence_that_ends_picking
+from cropyield_desktop.records.end_of_picking import SHORTEST_SILENCE_DAYS, silence_that_ends_picking, usually_goes_on
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PLANS, STARTS
-
-# One cycle that went on is not yet what a crop usually does.
-_MIN_CYCLES = 2
 
 
 def with_cycles_that_go_on(
@@ -30,7 +27,7 @@ def with_cycles_that_go_on(
     going_on = [
         cycle.Index
         for cycle in facts[in_doubt].itertuples()
-        if _usually_goes_on(cycle.count, ended_counts.get(cycle.crop) or [typed_cuts.get(cycle.crop, 1)] * _MIN_CYCLES)
+        if usually_goes_on(cycle.count, ended_counts.get(cycle.crop, []), typed_cuts.get(cycle.crop, 1))
     ]
     is_not_last = operations["cycle"].isin(going_on) & (operations["operation"] == HARVEST)
     return operations.assign(operation=operations["operation"].mask(is_not_last, PICKING))
@@ -63,9 +60,3 @@ def _is_called_last(facts: pd.DataFrame, operations: pd.DataFrame, known: pd.Dat
     has_own_word = facts["crop"].isin(facts["crop"][facts.index.isin(picked_cycles)])
     known_harvests = known[known["operation"] == HARVEST].groupby("cycle")["date"].max()
     return has_own_word | (known_harvests.reindex(facts.index) == facts["latest"])
-
-
-def _usually_goes_on(count: int, past_counts: list[float]) -> bool:
-    """Whether most of the past cycles that had so many cuts had another."""
-    went_on = sum(past > count for past in past_counts)
-    return went_on >= _MIN_CYCLES and went_on > past_counts.count(count)

@@ -73,7 +73,12 @@ class FieldworkForms:
         unit, kilograms = unit_of("quantity_kg")
         weight = number_field(0, 0, _HEAVIEST, unit, decimals=2)
         last_cut = QCheckBox(_("This was the last cut"))
-        last_cut.setChecked(True)
+
+        def tick_if_usually_last() -> None:
+            last_cut.setChecked(fieldwork.next_cut_is_usually_last(self._session.workspace, cycle.value))
+
+        cycle.currentIndexChanged.connect(tick_if_usually_last)
+        tick_if_usually_last()
 
         def save(workspace: Workspace) -> None:
             weight_kg = weight.value() * kilograms

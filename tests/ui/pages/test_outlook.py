@@ -10,7 +10,7 @@ from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.ui.theme import BLUE
 from tests.helpers import DAY, TODAY, assert_columns
-from tests.simulated_farms import date, save, yearly_trial
+from tests.simulated_farms import date, picked_weekly, save, yearly_trial
 from tests.ui.driving import menu, pixels_of, press, settle, visit, wait_until
 
 
@@ -153,3 +153,14 @@ def test_a_yearly_crop_shows_its_season_until_the_harvest_is_near(window, empty,
     settle(window)
     assert page.headline.text().startswith("Next week")
     assert page.chart.isVisible()
+
+
+@pytest.mark.parametrize(("cuts_so_far", "is_ticked"), [(4, False), (9, True)])
+def test_the_weighing_form_takes_a_cut_for_the_last_only_where_it_usually_is(window, empty, cuts_so_far, is_ticked):
+    records, _today = picked_weekly([30] * cuts_so_far)
+    save(records, empty)
+    window.open_workspace(empty.path)
+    settle(window)
+    form = window.view.forms.harvest()
+    assert form.fields[""].isChecked() == is_ticked
+    form.reject()
