@@ -130,17 +130,19 @@ def _outcome_in_words(cycle: pd.Series) -> str:
 def _forecast_in_words(forecast: pd.Series) -> str:
     if pd.isna(forecast["yield_kg_ha"]):
         return forecast["note"]
-    figures = _(
-        "About {middle} ({low} to {high}), around {date}.",
-        middle=amount("yield_kg_ha", forecast["yield_kg_ha"]),
-        low=amount("yield_kg_ha", forecast["yield_low_kg_ha"]),
-        high=amount("yield_kg_ha", forecast["yield_high_kg_ha"]),
-        date=forecast["harvest_date"].date(),
-    )
-    if forecast["first_cut_date"] != forecast["harvest_date"] and forecast["remaining_kg"] > 0:
-        figures += " " + _(
-            "That is the last cut. The next is around {date}, and about {weight} is left to cut.",
-            date=forecast["next_cut_date"].date(),
-            weight=amount("remaining_kg", forecast["remaining_kg"]),
+    figures = {
+        "middle": amount("yield_kg_ha", forecast["yield_kg_ha"]),
+        "low": amount("yield_kg_ha", forecast["yield_low_kg_ha"]),
+        "high": amount("yield_kg_ha", forecast["yield_high_kg_ha"]),
+        "date": forecast["harvest_date"].date(),
+    }
+    if forecast["first_cut_date"] == forecast["harvest_date"] or not forecast["remaining_kg"] > 0:
+        sentences = _("About {middle} ({low} to {high}), around {date}.", **figures)
+    else:
+        sentences = _(
+            "About {middle} in all ({low} to {high}). About {left} is left to cut, from {next} until around {date}.",
+            left=amount("remaining_kg", forecast["remaining_kg"]),
+            next=forecast["next_cut_date"].date(),
+            **figures,
         )
-    return f"{figures} {forecast['note']}"
+    return f"{sentences} {forecast['note']}"

@@ -184,12 +184,10 @@ class Forecaster:
         if earlier is None or earlier.recipe != recipe:
             return None
         before = earlier.model.history
-        if before.past is None or history.past is None:
+        if before.past is None or not before.has_same_inputs(history):
             return None
-        same_phases = before.calendar.operations == history.calendar.operations
-        same_weather = before.past.variables == history.past.variables
         knows_the_future = before.past.cycles["closed_on"].max() > as_of
-        return earlier.model.trained if same_phases and same_weather and not knows_the_future else None
+        return None if knows_the_future else earlier.model.trained
 
     def _train(self, known: Known, crops: list[str], choice: ModelChoice, job: Job) -> dict[str, CropModel]:
         models = crop_models(self.workspace, known, choice, job, crops=crops)

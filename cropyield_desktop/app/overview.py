@@ -14,7 +14,7 @@ from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of, day_number, monday
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.labels import label
-from cropyield_desktop.records.units import WHOLE_AMOUNTS_FROM, amount
+from cropyield_desktop.records.units import WHOLE_AMOUNTS_FROM, amount, to_digits
 from cropyield_desktop.runtime.messages import _
 
 SUPPLY_WITH_CHANGE_COLUMNS: Columns = {
@@ -42,6 +42,8 @@ YEARLY_SEASON_COLUMNS: Columns = {
 }
 # Enough to show the recent level of cutting beside the forecast, and still leave most of the chart to the future.
 _PAST_WEEKS = 6
+# By judgement, a planner notices the plain rules once the cycles have less than this share of the weight.
+_PACED_BELOW = 0.85
 # This week's work and the next's.
 _NEXT_HARVESTS_DAYS = 14
 
@@ -61,6 +63,8 @@ class Overview:
     alerts: list[str]
     model_of_crop: dict[str, str]
     """As in `Forecast`."""
+    paced_crops: list[str]
+    """Those whose weeks owe enough to the plain rules to differ from their cycles' cuts."""
 
     def supply_of(self, crop: str) -> pd.DataFrame:
         """The crop's rows of the supply, without the crop's name, and without `change_kg` if that is all blank."""
@@ -71,21 +75,23 @@ class Overview:
         """The ways in which the crop's season can be shown. There are none unless it is yearly."""
         return list(self.seasons["by"][self.seasons["crop"] == crop].unique())
 
+    def season_figures(self, crop: str) -> list[str]:
+        """The columns of the season's figure and its range: the weight, or the yield if no cycle has an area."""
+        has_weight = self.seasons["total_kg"][self.seasons["crop"] == crop].notna().any()
+        return ["total_kg", "total_low_kg", "total_high_kg"] if has_weight else YIELD_COLUMNS
+
     def season_of(self, crop: str, by: str) -> pd.DataFrame:
-        """The name, the figure, its range and the rest, largest first. With no area the figure is the yield."""
+        """The crop's season with a column `by`, the `season_figures`, the area and the dates. The largest is first."""
         rows = self.seasons[(self.seasons["crop"] == crop) & (self.seasons["by"] == by)]
         rows = rows.assign(**{by: rows["name"].replace("", label("unknown"))})
-        dates = ["harvest_early", "harvest_late"]
-        if rows["total_kg"].isna().all():
-            shown = rows[[by, *YIELD_COLUMNS, *dates]]
-        else:
-            shown = rows[[by, "total_kg", "total_low_kg", "total_high_kg", "area_ha", *dates]]
-        return shown.sort_values(shown.columns[1], ascending=False)
+        figures = self.season_figures(crop)
+        area = ["area_ha"] if rows["area_ha"].notna().any() else []
+        return rows[[by, *figures, *area, "harvest_early", "harvest_late"]].sort_values(figures, ascending=False)
 
     def season_sentence(self, crop: str) -> str:
         """The yearly crop's whole season in words."""
         whole = self.season_of(crop, "crop").iloc[0]
-        middle, low, high = (amount(name, float(f"{value:.3g}")) for name, value in whole.iloc[1:4].items())
+        middle, low, high = (amount(name, to_digits(whole[name], 3)) for name in self.season_figures(crop))
         return _(
             "Still to harvest: about {middle}, likely {low} to {high}, between {early} and {late}.",
             middle=middle,
@@ -103,7 +109,11 @@ class Overview:
 
     def made_by(self, crop: str) -> str:
         """A sentence that names the model behind the crop's figures, or nothing if there is none."""
-        return _("Model: {model}.", model=self.model_of_crop[crop]) if crop in self.model_of_crop else ""
+        if crop not in self.model_of_crop:
+            return ""
+        if crop in self.paced_crops:
+            return _("Model: {model}, evened toward the last weeks' pace.", model=self.model_of_crop[crop])
+        return _("Model: {model}.", model=self.model_of_crop[crop])
 
 
 def make_overview(outlook: Outlook, model_of_crop: dict[str, str], issued_supply: pd.DataFrame) -> Overview:
@@ -116,6 +126,7 @@ def make_overview(outlook: Outlook, model_of_crop: dict[str, str], issued_supply
         seasons=_yearly_seasons(outlook),
         alerts=list_alerts(outlook, supply),
         model_of_crop=model_of_crop,
+        paced_crops=[crop for crop, each in outlook.weekly_calibrations.items() if each.weights[0] < _PACED_BELOW],
     )
 
 
@@ -160,7 +171,7 @@ def _yearly_seasons(outlook: Outlook) -> pd.DataFrame:
     )
     tables = []
     for by in ("crop", "station", "variety"):
-        totals = season_totals(yearly, by)
+        totals = season_totals(yearly, by, next_only=True)
         has_several = totals.groupby("crop")["crop"].transform("size") > 1
         tables.append(totals.assign(by=by, name=totals[by])[has_several | (by == "crop")])
     return pd.concat(tables, ignore_index=True)[list(YEARLY_SEASON_COLUMNS)]

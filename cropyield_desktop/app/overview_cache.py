@@ -25,6 +25,7 @@ def remember_overview(overview: Overview, state: WorkspaceState, as_of: pd.Times
         "tables": {name: _as_lists(getattr(overview, name)) for name in _TABLES},
         "alerts": overview.alerts,
         "model_of_crop": overview.model_of_crop,
+        "paced_crops": overview.paced_crops,
     }
     with suppress(OSError):
         _file().write_text(json.dumps(kept))
@@ -37,7 +38,9 @@ def recall_overview(state: WorkspaceState, as_of: pd.Timestamp) -> Overview | No
         if kept["key"] != _key(state, as_of):
             return None
         tables = {name: _as_frame(kept["tables"][name]) for name in _TABLES}
-        return Overview(**tables, alerts=kept["alerts"], model_of_crop=kept["model_of_crop"])
+        return Overview(
+            **tables, alerts=kept["alerts"], model_of_crop=kept["model_of_crop"], paced_crops=kept["paced_crops"]
+        )
     except (OSError, ValueError, LookupError, TypeError):
         return None
 

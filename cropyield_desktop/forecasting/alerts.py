@@ -8,7 +8,7 @@ from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.outlook import Outlook
 from cropyield_desktop.records.days import dates_of, day_number
 from cropyield_desktop.records.known import Known
-from cropyield_desktop.records.units import amount
+from cropyield_desktop.records.units import amount, to_digits
 from cropyield_desktop.runtime.messages import _, listed
 from cropyield_desktop.weather.daily import daily_weather
 
@@ -21,16 +21,20 @@ _STALE_WEATHER_DAYS = 7
 _RECENT_DAYS = 31
 # A cycle that is taken as finished is named for this long, which is two weekly outlooks.
 _LAPSE_NAMED_DAYS = 14
+# Pickings are taken to be missing after a week, and this many of the crop's usual pauses.
+_WEEK_DAYS = 7
+_MISSED_PAUSES = 1.5
 # Whatever the supply leaves out is named at length, so that it can all be mended.
 _MAX_LEFT_OUT_NAMED = 30
 
 
 def list_alerts(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
-    """The text of each alert, shortfalls first. `supply` is the outlook's `weekly_supply`."""
+    """The text of each alert, doubted records first. `supply` is the outlook's `weekly_supply`."""
     return [
+        *doubted_records(outlook.models.values()),
+        *_pickings_not_entered(outlook),
         *_weeks_at_risk(supply),
         *left_out_of_supply(outlook),
-        *doubted_records(outlook.models.values()),
         *_cut_but_not_weighed(outlook),
         *_taken_as_ended(outlook.known),
         *_recent_suspect_weather(outlook.known),
@@ -49,7 +53,7 @@ def left_out_of_supply(outlook: Outlook) -> list[str]:
         ),
         (
             _("Left out of the supply, because the crop has no history and no expected yield and duration:"),
-            cycles["crop"][cycles["yield_kg_ha"].isna()],
+            cycles["crop"][cycles["yield_kg_ha"].isna() & cycles["area_ha"].notna()],
         ),
         (
             _("Left out of the supply, because the harvest is far overdue:"),
@@ -87,7 +91,7 @@ def _doubted_yields(model: CropModel) -> list[str]:
             "{cycle} ({given}, beside about {usual})",
             cycle=cycle.cycle,
             given=amount("yield_kg_ha", cycle.yield_kg_ha),
-            usual=amount("yield_kg_ha", float(f"{cycle.usual_kg_ha:.2g}")),
+            usual=amount("yield_kg_ha", to_digits(cycle.usual_kg_ha, 2)),
         )
         for cycle in cycles[~has_loss & (cycles["outcome"] != "failed")].itertuples()
     ]
@@ -103,12 +107,30 @@ def _doubted_weights(model: CropModel) -> list[str]:
     ]
 
 
+def _pickings_not_entered(outlook: Outlook) -> list[str]:
+    """The supply takes a missing picking as not made, so a clerk who is behind would see a false shortfall."""
+    cycles = outlook.cycles
+    alerts = []
+    for crop in sorted(cycles["crop"][(cycles["stage"] == "growing") & cycles["first_cut"].notna()].unique()):
+        model = outlook.models[crop]
+        latest_day = model.cuts["day"].max()
+        usual_silence_days = max(_WEEK_DAYS, _MISSED_PAUSES * model.patterns.usual_pause_days)
+        if model.patterns.is_repeated and day_number(outlook.known.as_of) - latest_day > usual_silence_days:
+            date = pd.Timestamp(dates_of(latest_day)).date()
+            alerts.append(
+                _("No cut of {crop} is recorded since {date}. Enter any that were made.", crop=crop, date=date)
+            )
+    return alerts
+
+
 def _taken_as_ended(known: Known) -> list[str]:
     just_lapsed = known.lapsed_on[known.lapsed_on > known.as_of - pd.Timedelta(days=_LAPSE_NAMED_DAYS)]
     if just_lapsed.empty:
         return []
     names = listed(known.cycles["cycle"][just_lapsed.index], _MAX_LEFT_OUT_NAMED)
-    return [_("Taken as finished, because nothing has been cut for weeks: {names}.", names=names)]
+    return [
+        _("Taken as finished, because the plot was sown again or nothing has been cut for weeks: {names}.", names=names)
+    ]
 
 
 def _cut_this_week_without_weight(known: Known) -> pd.DataFrame:
@@ -135,7 +157,7 @@ def _cut_but_not_weighed(outlook: Outlook) -> list[str]:
     names = outlook.cycles["cycle"][outlook.cycles["stage"] == "cut"]
     if names.empty:
         return []
-    return [_("Cut, but no weight is recorded: {names}.", names=listed(names))]
+    return [_("Cut, but a weight is missing: {names}.", names=listed(names))]
 
 
 def _recent_suspect_weather(known: Known) -> list[str]:

@@ -1,8 +1,7 @@
 """Backtests: the forecasts that would have been made in the past, beside what happened."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -94,35 +93,42 @@ def _replay(
     workspace: Workspace, records: Records, dates: pd.DatetimeIndex, choice: ModelChoice, job: Job
 ) -> Iterator[Outlook]:
     """The outlook of each date in turn."""
-    models: dict[str, CropModel] = {}
-    fold_fits: dict[str, FoldFits] = defaultdict(dict)
-    cycles_learnt_from: dict[str, int] = {}
+    learners: dict[str, _Learner] = {}
     for index, as_of in enumerate(dates):
         step = job.step(index, len(dates))
         step.report(0, _("Replaying {date}", date=as_of.date()))
         known = known_on(records, as_of)
-        for crop in known.open_cycles["crop"].unique():
-            finished_count = len(known.finished(crop))
-            has_grown = finished_count > cycles_learnt_from.get(crop, 0) * (1 + RETRAIN_GROWTH)
-            # With no history there is nothing to train, but the phases follow the growing cycles.
-            if has_grown or finished_count == 0:
-                models[crop] = _model_without_storing(workspace, known, crop, choice, fold_fits[crop], step)
-                cycles_learnt_from[crop] = finished_count
-        yield make_outlook(known, {crop: replace(model, known=known) for crop, model in models.items()}, step)
+        crops = known.open_cycles["crop"].unique()
+        learners |= {crop: _Learner(workspace, crop, choice) for crop in crops if crop not in learners}
+        yield make_outlook(known, {crop: learners[crop].model_on(known, step) for crop in crops}, step)
 
 
-def _model_without_storing(
-    workspace: Workspace, known: Known, crop: str, choice: ModelChoice, fold_fits: FoldFits, job: Job
-) -> CropModel:
-    """The crop's model. One that has to be trained is not stored, or it would push the current ones out."""
-    history = CropHistory.of(known, crop)
-    trained = None
-    if history.examples is not None:
-        recipe = choice.recipe(crop)
-        trained = stored_model(workspace, recipe, history.examples)
+class _Learner:
+    """One crop's models through a backtest. They are not stored, or they would push the current ones out."""
+
+    def __init__(self, workspace: Workspace, crop: str, choice: ModelChoice) -> None:
+        self._workspace = workspace
+        self._crop = crop
+        self._choice = choice
+        self._fold_fits: FoldFits = {}
+        self._latest: CropModel | None = None
+
+    def model_on(self, known: Known, job: Job) -> CropModel:
+        """With the latest model of the yields, unless the history has outgrown it."""
+        history = CropHistory.of(known, self._crop)
+        if history.examples is None:
+            return CropModel(known, history, trained=None)
+        latest = self._latest
+        if latest and latest.trained:
+            has_grown = len(history.examples.samples) > latest.trained.example_count * (1 + RETRAIN_GROWTH)
+            if not has_grown and latest.history.has_same_inputs(history):
+                return CropModel(known, history, latest.trained)
+        recipe = self._choice.recipe(self._crop)
+        trained = stored_model(self._workspace, recipe, history.examples)
         if trained is None:
-            trained = train(recipe, history.examples, choice.device, job, fold_fits)
-    return CropModel(known, history, trained)
+            trained = train(recipe, history.examples, self._choice.device, job, self._fold_fits)
+        self._latest = CropModel(known, history, trained)
+        return self._latest
 
 
 def _with_observed_harvests(forecasts: pd.DataFrame, hindsight: Known) -> pd.DataFrame:

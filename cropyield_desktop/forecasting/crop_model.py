@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.forecasting.believed_cuts import believed_cuts, cut_deviation, without_wild_cuts
 from cropyield_desktop.forecasting.borrowing import Borrowed
 from cropyield_desktop.forecasting.cut_patterns import CutPatterns
-from cropyield_desktop.forecasting.cuts_so_far import believed_cuts, cut_deviation
 from cropyield_desktop.forecasting.further_cuts import ExpectedYields
 from cropyield_desktop.forecasting.pace import Pace
 from cropyield_desktop.forecasting.pace_history import PaceHistory
@@ -37,7 +37,7 @@ class CropHistory:
     crop: str
     calendar: PhaseCalendar
     past: Seasons | None
-    """The seasons of its finished cycles. None if there is none."""
+    """The seasons of its finished cycles. None if none has given anything."""
     examples: Examples | None
     """The same seasons as model input, with their yields."""
 
@@ -46,12 +46,19 @@ class CropHistory:
         """The crop's history as it was known."""
         calendar = crop_calendar(known, crop)
         past = finished_seasons(known, crop, calendar)
-        if past is None:
+        # Nothing but failures says less of the next crop than what is typed for it.
+        if past is None or not past.cycles["yield_kg_ha"].any():
             return cls(crop, calendar, past=None, examples=None)
         # Attributes of cycles not yet finished must not decide what counts as a number, or which columns exist.
         attributes = known.attributes.loc[past.cycles.index].dropna(axis="columns", how="all")
-        examples = Examples(cycle_samples(past, attributes), past.cycles["yield_kg_ha"].to_numpy())
+        examples = Examples(cycle_samples(past, attributes), _yields_without_wild_cuts(known, crop, past.cycles))
         return cls(crop, calendar, past=past, examples=examples)
+
+    def has_same_inputs(self, other: "CropHistory") -> bool:
+        """Whether a model of one could forecast for the other: both have a past, with the same phases and weather."""
+        if self.past is None or other.past is None:
+            return False
+        return self.calendar.operations == other.calendar.operations and self.past.variables == other.past.variables
 
     @cached_property
     def doubted_kg_ha(self) -> pd.Series:
@@ -79,9 +86,8 @@ class CropModel:
 
     known: Known
     history: CropHistory
-    """In a backtest, it may lack the latest few cycles of `known`."""
     trained: ValidatedModel | None
-    """The model of its yields. None if it has no history."""
+    """The model of its yields. None if it has no history. One that stands in may lack the latest few cycles."""
 
     @property
     def typed_yield_kg_ha(self) -> float:
@@ -177,3 +183,11 @@ def crop_models(
             trained = trained_model(workspace, crop, recipe, history.examples, choice.device, step, again=again)
         models[crop] = CropModel(known, history, trained)
     return models
+
+
+def _yields_without_wild_cuts(known: Known, crop: str, cycles: pd.DataFrame) -> np.ndarray:
+    cuts = without_wild_cuts(known, crop)
+    doubted = cuts[cuts["is_doubted"]]
+    excess_kg = (doubted["quantity_kg"] - doubted["believed_kg"]).groupby(doubted["cycle_id"]).sum()
+    excess_kg_ha = (excess_kg.reindex(cycles.index) / cycles["area_ha"]).fillna(0)
+    return (cycles["yield_kg_ha"] - excess_kg_ha).clip(lower=0).to_numpy()

@@ -28,6 +28,21 @@ class CutDraws:
     share_done: np.ndarray
     """Of the whole yield: 0 before the first cut, and NaN where the rest is cleared in one cut."""
 
+    @property
+    def is_uncut(self) -> np.ndarray:
+        """Whether the first cut is still to come."""
+        return self.share_done == 0
+
+    @property
+    def is_cleared(self) -> np.ndarray:
+        """Whether one more cut takes whatever the yield has left."""
+        return np.isnan(self.share_done)
+
+    @property
+    def share_picked(self) -> np.ndarray:
+        """`share_done` where the picking goes on, and NaN in the other two cases."""
+        return np.where(self.is_uncut, np.nan, self.share_done)
+
     def take(self, rows: np.ndarray) -> "CutDraws":
         """The cycles at these positions."""
         arrays = (self.next_day, self.last_day, self.pattern, self.cuts_done, self.share_done)
@@ -119,11 +134,11 @@ def remaining_kg_ha(
     draws: CutDraws, so_far: CutsSoFar, expected: ExpectedYields, yield_draws_kg_ha: np.ndarray, normal: np.ndarray
 ) -> np.ndarray:
     """Cycle × draw: what is left to cut. `normal` has the draws that picked the errors of the model's yields."""
-    updated = updated_yields(so_far, np.where(draws.share_done > 0, draws.share_done, np.nan), expected)
-    luck = np.exp(updated.deviation * normal - updated.deviation**2 / 2)
-    of_picking = updated.kg_ha * (1 - draws.share_done) * luck
+    updated = updated_yields(so_far, draws.share_picked, expected)
+    errors = np.exp(updated.deviation * normal - updated.deviation**2 / 2)
+    of_picking = updated.kg_ha * (1 - draws.share_done) * errors
     of_stock = stock_left_kg_ha(so_far, yield_draws_kg_ha)
-    return np.select([draws.share_done == 0, np.isnan(draws.share_done)], [yield_draws_kg_ha, of_stock], of_picking)
+    return np.select([draws.is_uncut, draws.is_cleared], [yield_draws_kg_ha, of_stock], of_picking)
 
 
 def stock_left_kg_ha(so_far: CutsSoFar, yield_draws_kg_ha: np.ndarray) -> np.ndarray:

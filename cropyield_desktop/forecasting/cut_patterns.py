@@ -3,6 +3,7 @@
 Each past cycle is a pattern. A growing cycle is drawn as following one of them.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -149,11 +150,12 @@ class CutPatterns:
 def _spread_over(cycles: pd.DataFrame) -> pd.Index:
     """The ids of at most `_MOST_PATTERNS` cycles, evenly through the latest."""
     ids = cycles.sort_values(["harvest", "cycle"]).index[-_LATEST_CYCLES:]
-    return ids[:: -(-len(ids) // _MOST_PATTERNS)]
+    step = math.ceil(len(ids) / _MOST_PATTERNS)
+    return ids[::step]
 
 
 def _patterns_of(cycle_ids: pd.Index, cuts: pd.DataFrame) -> list[_Pattern]:
-    cuts = cuts[cuts["cycle_id"].isin(cycle_ids)]
+    cuts = cuts[cuts["cycle_id"].isin(cycle_ids) & ~cuts["is_thinning"]]
     later_cycles = np.flatnonzero(np.diff(cuts["cycle_id"])) + 1
     days_by_cycle = np.split(cuts["day"].to_numpy(), later_cycles)
     weights_by_cycle_kg = np.split(cuts["believed_kg"].to_numpy(), later_cycles)

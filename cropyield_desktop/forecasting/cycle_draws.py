@@ -49,25 +49,14 @@ class CycleDraws:
         normal = model.errors.sharing.normal_draws(cycles, JOINT_DRAWS, "error")
         yields_kg_ha = model.errors.possible_yields(np.tile(model_kg_ha, _ERRORS_PER_DRAW), normal)
         cuts = drawn_cuts(progress, model, first_cuts, expected.kg_ha, JOINT_DRAWS)
+        share_left = 1 - np.nan_to_num(loss_pct)[:, None] / 100
 
         is_over = (cycles["stage"] == "cut").to_numpy()[:, None]
-        last_day = np.where(is_over, day_numbers(cycles[["harvest"]]), cuts.last_day)
-        standing_kg_ha = remaining_kg_ha(cuts, so_far, expected, yields_kg_ha, normal)
-        fails = (even_draws(cycles["cycle"], JOINT_DRAWS, "failure") < model.history.failure_chance) & (
-            cuts.share_done == 0
-        )
-        share_left = 1 - np.nan_to_num(loss_pct)[:, None] / 100
-        return cls(
-            cycles=cycles,
-            cuts=replace(cuts, next_day=np.where(is_over, last_day, cuts.next_day), last_day=last_day),
-            unweighed_kg_ha=np.where(
-                is_over,
-                share_left * _unweighed_at_end_kg_ha(so_far, yields_kg_ha),
-                _unweighed_pickings_kg_ha(so_far, cuts, expected),
-            ),
-            unharmed_kg_ha=np.where(is_over | fails, 0, standing_kg_ha),
-            share_left=share_left,
-        )
+        fails = cuts.is_uncut & (even_draws(cycles["cycle"], JOINT_DRAWS, "failure") < model.history.failure_chance)
+        unharmed_kg_ha = np.where(is_over | fails, 0, remaining_kg_ha(cuts, so_far, expected, yields_kg_ha, normal))
+        at_end_kg_ha = share_left * _unweighed_at_end_kg_ha(so_far, yields_kg_ha)
+        unweighed_kg_ha = np.where(is_over, at_end_kg_ha, _unweighed_pickings_kg_ha(so_far, cuts, expected))
+        return cls(cycles, _ending_as_recorded(cuts, cycles), unweighed_kg_ha, unharmed_kg_ha, share_left)
 
     @property
     def standing_kg_ha(self) -> np.ndarray:
@@ -86,17 +75,23 @@ class CycleDraws:
         return np.nan_to_num(per_hectare * counted_ha[:, None])
 
 
+def _ending_as_recorded(cuts: CutDraws, cycles: pd.DataFrame) -> CutDraws:
+    harvest = day_numbers(cycles[["harvest"]])
+    is_recorded = np.isfinite(harvest)
+    next_day = np.where(is_recorded, harvest, cuts.next_day)
+    return replace(cuts, next_day=next_day, last_day=np.where(is_recorded, harvest, cuts.last_day))
+
+
 def _unweighed_at_end_kg_ha(so_far: CutsSoFar, yields_kg_ha: np.ndarray) -> np.ndarray:
     """For cycles whose harvest is recorded: what the model's yield has left, or cuts like their own weighed ones."""
     like_own_kg_ha = ((so_far.count - so_far.weighed_count) * so_far.mean_kg_ha)[:, None]
-    luck = np.nan_to_num(yields_kg_ha / np.maximum(yields_kg_ha.mean(axis=1, keepdims=True), 1), nan=1)
+    errors = np.nan_to_num(yields_kg_ha / np.maximum(yields_kg_ha.mean(axis=1, keepdims=True), 1), nan=1)
     has_enough = (so_far.weighed_count >= _CUTS_TO_GO_BY)[:, None]
-    return np.where(has_enough, like_own_kg_ha * luck, stock_left_kg_ha(so_far, yields_kg_ha))
+    return np.where(has_enough, like_own_kg_ha * errors, stock_left_kg_ha(so_far, yields_kg_ha))
 
 
 def _unweighed_pickings_kg_ha(so_far: CutsSoFar, cuts: CutDraws, expected: ExpectedYields) -> np.ndarray:
     """For cycles that still stand: those cuts' part of the share that is done. Before a clearing they count nothing."""
-    share_done = np.where(cuts.share_done > 0, cuts.share_done, np.nan)
-    picked_kg_ha = updated_yields(so_far, share_done, expected).kg_ha * share_done
+    picked_kg_ha = updated_yields(so_far, cuts.share_picked, expected).kg_ha * cuts.share_picked
     share_unweighed = 1 - so_far.weighed_count / np.maximum(so_far.count, 1)
     return np.nan_to_num(picked_kg_ha * share_unweighed[:, None])

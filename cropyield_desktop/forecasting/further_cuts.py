@@ -35,6 +35,8 @@ _LEVEL_SHARE_OF_VARIANCE = 0.2
 # degrees of freedom, and no smaller than this.
 _DEGREES_OF_FREEDOM = 4
 _LEAST_YIELD_DEVIATION = 0.15
+# Up to about twice or half the model's yield, a first cut is taken at its word.
+_LIKELY_SURPRISE = 0.7
 # Keeps the logarithms finite.
 _TINY = 1e-9
 
@@ -99,16 +101,23 @@ def updated_yields(so_far: CutsSoFar, share_done: np.ndarray, expected: Expected
     expected_kg_ha = np.where(np.isnan(expected.kg_ha[:, None]), implied_kg_ha, expected.kg_ha[:, None] + _TINY)
 
     surprise = np.nan_to_num(np.log(implied_kg_ha / expected_kg_ha))
-    misfit = surprise**2 / (yield_variance + cuts_variance)
+    # One or two cuts that are far from the model are more likely a slip, or a taste, than the crop's level.
+    unlikely = np.maximum(np.abs(surprise) - _LIKELY_SURPRISE, 0) / np.maximum(so_far.weighed_count, 1)[:, None]
+    doubt_variance = 2 * unlikely**2
+    misfit = surprise**2 / (yield_variance + cuts_variance + doubt_variance)
     widened_variance = yield_variance * (_DEGREES_OF_FREEDOM + misfit) / (_DEGREES_OF_FREEDOM + 1)
-    trust = np.where(np.isnan(implied_kg_ha), 0, widened_variance / (widened_variance + cuts_variance))
+    trust = np.where(np.isnan(implied_kg_ha), 0, widened_variance / (widened_variance + cuts_variance + doubt_variance))
     cuts_to_come = np.maximum(so_far.count[:, None] * (1 / share_done - 1), 1)
     return UpdatedYields(
         # The logarithm of a few uneven cuts falls short of that of their mean, by half its variance.
         kg_ha=expected_kg_ha * np.exp(trust * (surprise + cuts_variance / 2)),
         deviation=np.sqrt((1 - trust) * widened_variance + level_variance + expected.cut_deviation**2 / cuts_to_come),
-        likelihood=(1 + misfit / _DEGREES_OF_FREEDOM) ** (-(_DEGREES_OF_FREEDOM + 1) / 2),
+        likelihood=_student_likelihood(surprise**2 / (yield_variance + cuts_variance)),
     )
+
+
+def _student_likelihood(squared_errors: np.ndarray) -> np.ndarray:
+    return (1 + squared_errors / _DEGREES_OF_FREEDOM) ** (-(_DEGREES_OF_FREEDOM + 1) / 2)
 
 
 def _following(patterns: CutPatterns, so_far: CutsSoFar, today: int) -> Ways:

@@ -17,7 +17,7 @@ from cropyield_desktop.weather.gaps import WeatherSource
 
 def no_history_note() -> str:
     """The note for a crop that cannot be forecast at all."""
-    return _("This crop has no history. Enter its expected yield and days to harvest in the table of crops.")
+    return _("This crop has no history. Enter its expected yield and days to the first cut in the table of crops.")
 
 
 def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
@@ -46,6 +46,7 @@ def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, o
     """Each cycle's whole note. `forecasts` has its figures, and `on_weather` the `weather_notes` that end it."""
     operations = model.history.calendar.operations
     on_history = _history_note(model)
+    with_doubted_cut = set(model.cuts["cycle_id"][model.cuts["is_doubted"]])
     notes = []
     for row, (cycle, forecast) in enumerate(zip(progress.cycles.itertuples(), forecasts.itertuples(), strict=True)):
         sentences = [
@@ -53,7 +54,8 @@ def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, o
             on_history,
             _borrowed_note(model),
             _loss_note(forecast.loss_pct, forecast.model_yield_kg_ha),
-            _picked_note(cycle.weighed_kg),
+            _picked_note(cycle.weighed_kg, forecast.model_yield_kg_ha),
+            _doubted_note(cycle.Index in with_doubted_cut),
             _planned_harvest_note(cycle.stage, cycle.planned_harvest, forecast.harvest_date),
             _estimated_note(_labels_where(progress.estimated[row], operations)),
             _repeated_note(_labels_where(progress.repeated[row], operations)),
@@ -132,10 +134,19 @@ def _loss_note(loss_pct: float, model_yield_kg_ha: float) -> str:
     return ""
 
 
-def _picked_note(weighed_kg: float) -> str:
-    if weighed_kg > 0:
-        return _("{weight} picked so far.", weight=amount("weighed_kg", weighed_kg))
-    return ""
+def _picked_note(weighed_kg: float, model_yield_kg_ha: float) -> str:
+    if not weighed_kg > 0:
+        return ""
+    sentence = _("{weight} picked so far.", weight=amount("weighed_kg", weighed_kg))
+    if np.isnan(model_yield_kg_ha):
+        return sentence
+    return f"{sentence} " + _(
+        "Without those cuts, the model gives {own}.", own=amount("yield_kg_ha", model_yield_kg_ha)
+    )
+
+
+def _doubted_note(has_doubted_cut: bool) -> str:
+    return _("One of its weights is doubted: check it.") if has_doubted_cut else ""
 
 
 def _planned_harvest_note(stage: str, planned_harvest: pd.Timestamp, harvest_date: pd.Timestamp) -> str:

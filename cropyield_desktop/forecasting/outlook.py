@@ -40,8 +40,8 @@ OUTLOOK_CYCLE_COLUMNS: Columns = {
     "loss_pct": "The reported loss. NaN with no report",
     "bounds": "An array of the median day number of each phase boundary. None where the stage is unknown",
     "first_cut_date": "The date of the first cut: the recorded one, or else the median",
-    "next_cut_date": "The median date of the next cut. NaT once the harvest is recorded",
-    "remaining_kg": "The field weight that is expected to be still to cut",
+    "next_cut_date": "The median date of the next cut. NaT unless the cycle is growing or planned",
+    "remaining_kg": "The field weight that is expected to be still to cut, as the supply counts it",
     "note": "What a reader should know about how the forecast was made",
 }
 # A forecast, as it is issued and backtested.
@@ -197,9 +197,11 @@ def _date_columns(draws: CycleDraws) -> dict[str, pd.Series]:
 
 def _cutting_columns(draws: CycleDraws) -> dict[str, object]:
     cycles = draws.cycles
-    next_cut = pd.Series(dates_of(median_days(draws.cuts.next_day)), cycles.index).where(cycles["stage"] != "cut")
+    next_cut = pd.Series(dates_of(median_days(draws.cuts.next_day)), cycles.index)
+    is_standing = cycles["stage"].isin(STANDING_STAGES)
+    remaining_kg = draws.standing_kg_ha.mean(axis=1) * cycles["area_ha"]
     return {
         "first_cut_date": cycles["first_cut"].fillna(next_cut),
-        "next_cut_date": next_cut,
-        "remaining_kg": (draws.standing_kg_ha.mean(axis=1) * cycles["area_ha"]).round(1),
+        "next_cut_date": next_cut.where(is_standing),
+        "remaining_kg": remaining_kg.where(is_standing, 0).round(1),
     }

@@ -12,17 +12,21 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.pace_history import PaceHistory
-from cropyield_desktop.forecasting.timing_rules import FittedRules, Stands
+from cropyield_desktop.forecasting.timing_rules import FittedRules, TimedCycles
 from cropyield_desktop.samples.cycles import Seasons
 from cropyield_desktop.training.draws import Sharing
-from cropyield_desktop.training.evidence import mean_by_probability, mixes, recency_weights, weighted_quantiles
-from cropyield_desktop.training.ranges import RANGE_QUANTILES
+from cropyield_desktop.training.evidence import (
+    mean_by_probability,
+    mixes,
+    recency_weights,
+    toward_prior,
+    weighted_quantiles,
+)
+from cropyield_desktop.training.ranges import RANGE_QUANTILES, RANGE_SHARE
 
 # The numbers in this file are judgements.
 # The range that the cycles' ages suggest counts for half at this many independent errors.
 _PRIOR_ERROR_COUNT = 3
-# A few errors understate those to come, as in Student's t: their variance is raised by this over their number.
-_FEW_ERRORS = 2
 # The crew's lag is the mean error of the latest first cuts. Their weight fades in this many days, and the lag of
 # fewer than about this many cuts is doubted.
 _LAG_MEMORY_DAYS = 14
@@ -38,7 +42,6 @@ _SHARING_DAYS = 14
 _SMALL_WEIGHT = 0.025
 _TINY = 1e-6
 
-_RANGE_SHARE = RANGE_QUANTILES[1] - RANGE_QUANTILES[0]
 # How many deviations a normal distribution reaches to either side in that range, and how many scales a logistic one.
 _NORMAL_REACH = NormalDist().inv_cdf(RANGE_QUANTILES[1])
 _LOGISTIC_REACH = np.log(RANGE_QUANTILES[1] / RANGE_QUANTILES[0])
@@ -85,13 +88,13 @@ class Pace:
     rule_weights: np.ndarray
     by_fold: np.ndarray
     """Fold × cycle × boundary: the first cut that was expected. After the folds comes the fit on all cycles."""
-    reaches: np.ndarray
+    half_widths: np.ndarray
     """For each boundary, how far past errors reached to either side in the range."""
     error_count: int
     """The number of independent errors behind them."""
     lag_left: float
     """The share of the crew's lag that is left after `_LAG_LEAD_DAYS`."""
-    strangeness: np.ndarray
+    station_factors: np.ndarray
     """Fold × station: how many times the errors of a well-known station to expect there."""
     sharing: Sharing
 
@@ -106,54 +109,52 @@ class Pace:
 
         # Cycle × boundary.
         errors = _errors(history, by_fold[forward.folds, forward.rows], forward.rows)
-        errors /= _strangeness(history)[forward.folds, history.stands.groups[forward.rows, 0], None]
+        errors /= _station_factors(history)[forward.folds, history.timed_cycles.stations[forward.rows], None]
         due = by_fold[forward.folds, forward.rows, 0]
         return cls(
             history=history,
             fits=fits[-1],
             rule_weights=rule_weights,
             by_fold=by_fold,
-            reaches=_reaches(errors, forward.weights),
+            half_widths=_half_widths(errors, forward.weights),
             error_count=forward.independent_count,
             lag_left=_lag_left(history, by_fold, forward),
-            strangeness=_strangeness(history),
-            sharing=Sharing.learn(_latest(errors), history.stands.groups[forward.rows, 0], due // _SHARING_DAYS),
+            station_factors=_station_factors(history),
+            sharing=Sharing.learn(_latest(errors), history.timed_cycles.stations[forward.rows], due // _SHARING_DAYS),
         )
 
     def first_cuts(
         self, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray, weather: Seasons, today: int
     ) -> FirstCuts:
-        """For any of the crop's cycles. Their settled `days`, and their `series` in the weather, are as in `Stands`."""
+        """For any of the crop's cycles. `days`, and their `series` in the weather, are as in `TimedCycles`."""
         rules = self.history.rules.in_weather(weather.daily, weather.variables, weather.first_day)
-        stands = self.history.stands_of(cycles, days, series)
+        timed_cycles = self.history.timed(cycles, days, series)
         latest = np.isfinite(days).sum(axis=1) - 1
         expected = np.zeros(series.shape)
         for boundary in np.unique(latest):
             rows = latest == boundary
-            expected[rows] = self.fits[boundary].first_cuts(rules, stands.take(rows)) @ self.rule_weights
-        return self._with_lag_and_error(expected, stands, latest, len(self.history.fold_days), today)
+            expected[rows] = self.fits[boundary].first_cuts(rules, timed_cycles.take(rows)) @ self.rule_weights
+        return self._with_lag_and_error(expected, timed_cycles, latest, len(self.history.fold_days), today)
 
     def first_cuts_as_on(self, day: int, rows: np.ndarray) -> FirstCuts:
         """What was to be expected of the history's cycles at these positions, on a past day that a fold had reached."""
         fold = int(np.searchsorted(self.history.fold_days, day, side="right")) - 1
-        stands = self.history.stands.take(rows)
-        latest = (stands.days <= day).sum(axis=1) - 1
-        return self._with_lag_and_error(self.by_fold[fold, rows, latest, None], stands, latest, fold, day)
+        timed_cycles = self.history.timed_cycles.take(rows)
+        latest = (timed_cycles.days <= day).sum(axis=1) - 1
+        return self._with_lag_and_error(self.by_fold[fold, rows, latest, None], timed_cycles, latest, fold, day)
 
     def _with_lag_and_error(
-        self, expected: np.ndarray, stands: Stands, latest: np.ndarray, fold: int, today: int
+        self, expected: np.ndarray, timed_cycles: TimedCycles, latest: np.ndarray, fold: int, today: int
     ) -> FirstCuts:
-        unit_days = _unit_days(expected.mean(axis=1), stands.days[:, 0])
+        unit_days = _unit_days(expected.mean(axis=1), timed_cycles.sown)
         days_beyond_lead = np.maximum(expected.mean(axis=1) - today - _LAG_LEAD_DAYS, 0)
         lag_now = _lags(self.history, self.by_fold[fold], np.array([today]))
         lag = self.lag_left * lag_now * np.exp(-days_beyond_lead / _LAG_FADES_DAYS)
 
-        count = self.error_count
-        trust = count**2 / (count**2 + _PRIOR_ERROR_COUNT**2)
-        seen = self.reaches[latest] * np.sqrt(1 + _FEW_ERRORS / max(count, 1))
         guessed = _NORMAL_REACH * self.history.age_deviation
-        reach = (trust * seen + (1 - trust) * guessed) * self.strangeness[fold, stands.groups[:, 0]]
-        return FirstCuts(expected + (lag * unit_days)[:, None], reach * unit_days / _LOGISTIC_REACH)
+        half_width = toward_prior(self.half_widths[latest], guessed, self.error_count, _PRIOR_ERROR_COUNT)
+        half_width *= self.station_factors[fold, timed_cycles.stations]
+        return FirstCuts(expected + (lag * unit_days)[:, None], half_width * unit_days / _LOGISTIC_REACH)
 
 
 def _unit_days(expected: np.ndarray, sown: np.ndarray) -> np.ndarray:
@@ -167,15 +168,15 @@ def _forward_errors(history: PaceHistory) -> _ForwardErrors:
     if not len(rows):
         return _ForwardErrors(rows, folds=rows, weights=np.zeros(0), independent_count=0)
     cut = history.first_cuts[rows]
-    together = pd.Series(cut).groupby([history.stands.groups[rows, 0], cut // 7])
+    together = pd.Series(cut).groupby([history.timed_cycles.stations[rows], cut // 7])
     weights = recency_weights(cut) / together.transform("size").to_numpy()
     return _ForwardErrors(rows, folds[rows], weights, independent_count=together.ngroups)
 
 
-def _strangeness(history: PaceHistory) -> np.ndarray:
-    """`Pace.strangeness`. Until sowings there show it, a station's habit is as unknown as a sowing's luck."""
+def _station_factors(history: PaceHistory) -> np.ndarray:
+    """`Pace.station_factors`. Until sowings there show it, a station's habit is as unknown as a sowing's luck."""
     _batches, first_of_batch = np.unique(history.batches, return_index=True)
-    stations = history.stands.groups[first_of_batch, 0]
+    stations = history.timed_cycles.stations[first_of_batch]
     was_cut = history.first_cuts[first_of_batch] <= np.append(history.fold_days, np.inf)[:, None]
     sowing_counts = np.array([np.bincount(stations, cut, len(history.traits)) for cut in was_cut])
     return np.sqrt(1 + 1 / (1 + sowing_counts))
@@ -183,7 +184,7 @@ def _strangeness(history: PaceHistory) -> np.ndarray:
 
 def _errors(history: PaceHistory, expected: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Cycle × boundary: how late the history's cycles at these positions were. NaN at one not reached by the cut."""
-    days = history.stands.days[rows]
+    days = history.timed_cycles.days[rows]
     cut = history.first_cuts[rows, None]
     return np.where(days <= cut, (cut - expected) / _unit_days(expected, days[:, :1]), np.nan)
 
@@ -206,12 +207,12 @@ def _rule_weights(history: PaceHistory, by_rule: np.ndarray, forward: _ForwardEr
     return mean_by_probability(choices, log_probabilities)
 
 
-def _reaches(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`Pace.reaches`. A cycle that never reached a boundary counts there with its error at the one before."""
+def _half_widths(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`Pace.half_widths`. A cycle that never reached a boundary counts there with its error at the one before."""
     if not len(errors):
         return np.zeros(errors.shape[1])
     sizes = np.abs(np.where(np.isnan(errors), _latest(errors)[:, None], errors))
-    return np.array([weighted_quantiles(at_boundary, weights, _RANGE_SHARE) for at_boundary in sizes.T])
+    return np.array([weighted_quantiles(at_boundary, weights, RANGE_SHARE) for at_boundary in sizes.T])
 
 
 def _lags(history: PaceHistory, by_fit: np.ndarray, days: np.ndarray) -> np.ndarray:

@@ -8,10 +8,9 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.thermal_time import DegreeDays, fit_degree_days
 from cropyield_desktop.forecasting.time_to_cut import HABITS_OF, Outcomes, TimeToCut
-from cropyield_desktop.forecasting.timing_rules import FittedRules, Rule, Rules, Stands
+from cropyield_desktop.forecasting.timing_rules import FittedRules, Rule, Rules, TimedCycles
 from cropyield_desktop.records.cuts import typed_cuts
 from cropyield_desktop.records.days import DAYS_IN_YEAR, dates_of, day_number, day_numbers
-from cropyield_desktop.records.end_of_picking import THINNING_SHARE
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.phases import PhaseCalendar, recorded_days, with_estimated_days
 from cropyield_desktop.records.tables import TRANSPLANTING
@@ -25,7 +24,7 @@ from cropyield_desktop.weather.daily import daily_weather
 LONGEST_SEASON_FACTOR = 2
 
 # The numbers below are judgements.
-# Until errors tell, days to the first cut vary by at least this times their root: 4 in 30 days, and 14 in 300.
+# Until errors tell, days to the first cut vary by at least this times their root: 4 in 30, 14 in 300.
 _PRIOR_AGE_DEVIATION = 0.8
 # Older cycles than these add time, and next to nothing to the pace.
 _MOST_CYCLES = 3000
@@ -49,7 +48,7 @@ class PaceHistory:
     """In the measured weather."""
     cycles: pd.DataFrame
     """The facts of the latest sown cycles, in the order of the arrays."""
-    stands: Stands
+    timed_cycles: TimedCycles
     first_cuts: np.ndarray
     """Day numbers. NaN for a cycle that is not cut yet, or has only been thinned, or failed, or was given up."""
     typed_days: float
@@ -64,7 +63,7 @@ class PaceHistory:
         traits = _traits(known, all_cycles)
         cycles = all_cycles.dropna(subset="sown").sort_values(["sown", "cycle"]).iloc[-_MOST_CYCLES:]
         typed_days = typed_cuts(known.records, crop).days_to_first
-        first_cuts = _telling_first_cuts(cycles, typed_days)
+        first_cuts = _telling_first_cuts(known, cycles)
         recorded = recorded_days(known, cycles, calendar)
         # A skipped operation must not be placed by the harvest, which a forecast would not know.
         recorded[:, -1] = np.nan
@@ -84,20 +83,20 @@ class PaceHistory:
             traits,
             rules,
             cycles,
-            _stands(traits, cycles, days, series[:, None]),
+            _timed_cycles(traits, cycles, days, series[:, None]),
             first_cuts,
             typed_days,
             _age_deviation(known, crop),
         )
 
-    def stands_of(self, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray) -> Stands:
-        """Any of the crop's cycles, with their settled `days` and their `series` as in `Stands`."""
-        return _stands(self.traits, cycles, days, series)
+    def timed(self, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray) -> TimedCycles:
+        """Any of the crop's cycles, with their settled `days` and their `series` as in `TimedCycles`."""
+        return _timed_cycles(self.traits, cycles, days, series)
 
     @cached_property
     def batches(self) -> np.ndarray:
         """For each cycle, a code that it shares with those sown at its station in its week."""
-        return _codes_of_pairs(self.stands.groups[:, 0], self.stands.days[:, 0] // 7)
+        return _codes_of_pairs(self.timed_cycles.stations, self.timed_cycles.sown // 7)
 
     @cached_property
     def fold_days(self) -> np.ndarray:
@@ -109,8 +108,8 @@ class PaceHistory:
         """For each boundary, the rules as learnt from the first cuts up to that day."""
         group_count = len(self.traits)
         fits = [FittedRules(0, [TimeToCut.always(self.typed_days, group_count)])]
-        seasons = _codes_of_pairs(self.stands.groups[:, 0], self.stands.days[:, 0] // DAYS_IN_YEAR)
-        for boundary, reached_on in enumerate(self.stands.days.T):
+        seasons = _codes_of_pairs(self.timed_cycles.stations, self.timed_cycles.sown // DAYS_IN_YEAR)
+        for boundary, reached_on in enumerate(self.timed_cycles.days.T):
             rows = np.flatnonzero((self.first_cuts <= last_day) & (reached_on <= self.first_cuts))
             if not len(rows):
                 # The boundary before serves for one that no cycle reached.
@@ -118,25 +117,21 @@ class PaceHistory:
                 continue
             cut = self.first_cuts[rows]
             outcomes = Outcomes(cut, recency_weights(cut), self.batches[rows], seasons[rows])
-            fits.append(FittedRules.learn(self.rules, self.stands.take(rows), boundary, outcomes, group_count))
+            fits.append(FittedRules.learn(self.rules, self.timed_cycles.take(rows), boundary, outcomes, group_count))
         return fits[1:]
 
     def first_cuts_by(self, fits: list[FittedRules]) -> np.ndarray:
         """Cycle × boundary × rule: the day that the fits give, in the weather as it was. NaN where not reached."""
-        days = np.full((*self.stands.days.shape, len(self.rules.rules)), np.nan)
+        days = np.full((*self.timed_cycles.days.shape, len(self.rules.rules)), np.nan)
         for boundary, fit in enumerate(fits):
-            reached = np.isfinite(self.stands.days[:, boundary])
-            days[reached, boundary] = fit.first_cuts(self.rules, self.stands.take(reached))[:, 0]
+            reached = np.isfinite(self.timed_cycles.days[:, boundary])
+            days[reached, boundary] = fit.first_cuts(self.rules, self.timed_cycles.take(reached))[:, 0]
         return days
 
 
-def _telling_first_cuts(cycles: pd.DataFrame, typed_days: float) -> np.ndarray:
-    first_cuts = day_numbers(cycles["first_cut"].where(cycles["outcome"] == "harvested"))
-    age_days = pd.Series(first_cuts - day_numbers(cycles["sown"]))
-    is_open = cycles["harvest"].isna().to_numpy()
-    ages_of_ended = age_days[~is_open].dropna()
-    usual_days = ages_of_ended.median() if len(ages_of_ended) else typed_days
-    return np.where(is_open & (age_days < THINNING_SHARE * usual_days), np.nan, first_cuts)
+def _telling_first_cuts(known: Known, cycles: pd.DataFrame) -> np.ndarray:
+    only_thinned = cycles["harvest"].isna() & (cycles["first_cut"] < known.thinning_until[cycles.index])
+    return day_numbers(cycles["first_cut"].where((cycles["outcome"] == "harvested") & ~only_thinned))
 
 
 def _age_deviation(known: Known, crop: str) -> float:
@@ -160,14 +155,15 @@ def _traits(known: Known, cycles: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _stands(traits: pd.DataFrame, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray) -> Stands:
+def _timed_cycles(traits: pd.DataFrame, cycles: pd.DataFrame, days: np.ndarray, series: np.ndarray) -> TimedCycles:
     of_cycles = traits.loc[cycles.index]
-    return Stands(days, of_cycles["began_as_transplant"].to_numpy(), of_cycles[list(HABITS_OF)].to_numpy(), series)
+    return TimedCycles(days, of_cycles["began_as_transplant"].to_numpy(), of_cycles[list(HABITS_OF)].to_numpy(), series)
 
 
 def _codes_of_pairs(codes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     """A code from 0 for each distinct pair."""
-    return np.unique(codes + 1j * numbers, return_inverse=True)[1]
+    code_count = codes.max(initial=0) + 1
+    return np.unique(numbers * code_count + codes, return_inverse=True)[1]
 
 
 def _seasons_with_room(known: Known, cycles: pd.DataFrame, calendar: PhaseCalendar) -> Seasons:

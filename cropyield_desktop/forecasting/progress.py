@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropModel
+from cropyield_desktop.forecasting.cuts_so_far import CutsSoFar
 from cropyield_desktop.forecasting.pace import FirstCuts
 from cropyield_desktop.forecasting.pace_history import LONGEST_SEASON_FACTOR
 from cropyield_desktop.records.days import day_number, day_numbers
@@ -102,7 +103,7 @@ def expected_bounds(progress: Progress, model: CropModel, first_cuts: FirstCuts)
     bounds = progress.settled_days.copy()
     first_cut = first_cuts.days[:, 0]
     if model.patterns.is_repeated:
-        recorded = day_numbers(progress.cycles["first_cut"])
+        recorded = CutsSoFar.of_cycles(progress.cycles, model.cuts).first_day
         first_cut = np.where(np.isnan(recorded), first_cut, recorded)
     last_cut = np.fmax(np.round(first_cut + model.patterns.usual_span_days), np.fmax.reduce(bounds, axis=1))
     bounds[:, -1] = np.where(np.isnan(bounds[:, -1]), last_cut, bounds[:, -1])
@@ -165,6 +166,6 @@ def _is_overdue(known: Known, progress: Progress, model: CropModel) -> np.ndarra
     if untended.any():
         silent = progress.take(untended)
         first_cuts = expected_first_cuts(known, silent, model)
-        recorded = day_numbers(silent.cycles["first_cut"])
+        recorded = CutsSoFar.of_cycles(silent.cycles, model.cuts).first_day
         overdue[untended] = today > overdue_after(model, silent.settled_days[:, 0], first_cuts, recorded)
     return overdue

@@ -1,6 +1,7 @@
 """A season's total: all that is not yet harvested, with a range that counts the luck that cycles share."""
 
 from bisect import bisect_left
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from cropyield_desktop.forecasting.progress import STANDING_STAGES
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of
 from cropyield_desktop.records.known import Known
+from cropyield_desktop.records.readable import cell_text
+from cropyield_desktop.records.yearly_crops import HALF_YEAR_DAYS
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.training.ranges import RANGE_QUANTILES, range_around
 
@@ -31,12 +34,18 @@ _GROWER_NAMES = ("grower", "farmer", "member", "農友", "農戶", "社員")
 _DATE_COLUMNS = ("harvest_early", "harvest_late")
 
 
-def season_totals(outlook: Outlook, by: str = "crop") -> pd.DataFrame:
-    """`SEASON_COLUMNS` for each crop, or `by` each station, variety or grower within it."""
+def season_totals(outlook: Outlook, by: str = "crop", *, next_only: bool = False) -> pd.DataFrame:
+    """`SEASON_COLUMNS` for each crop, or `by` each station, variety or grower within it.
+
+    `next_only` leaves out the cycles that are due over half a year after the crop's first, in a later season.
+    """
     groups = _group_of_each_cycle(outlook.known, by)
     rows = []
     for crop, draws in sorted(outlook.draws.items()):
         counted = draws.cycles["stage"].isin(STANDING_STAGES) & np.isfinite(draws.standing_kg_ha).all(axis=1)
+        if next_only:
+            harvests = outlook.cycles["harvest_date"][draws.cycles.index]
+            counted &= harvests <= harvests[counted].min() + pd.Timedelta(days=HALF_YEAR_DAYS)
         names = groups[draws.cycles.index]
         for name in sorted(names[counted].unique()):
             rows.append({"crop": crop, by: name} | _totals(draws, np.flatnonzero(counted & (names == name))))
@@ -58,7 +67,9 @@ def _group_of_each_cycle(known: Known, by: str) -> pd.Series:
     found += [cycles["plot"].map(plots[column]) for column in plots if column.casefold() in names]
     if not found:
         raise Refusal(_("Neither the plots nor the cycles have a column named {name}.", name=by))
-    return pd.concat(found, axis="columns").astype("str").bfill(axis="columns").iloc[:, 0].fillna("")
+    # A member's number may have been read as one.
+    texts = [values.map(partial(cell_text, by, exact=True), na_action="ignore").astype("str") for values in found]
+    return reduce(pd.Series.fillna, texts).fillna("")
 
 
 def _totals(draws: CycleDraws, rows: np.ndarray) -> dict[str, object]:

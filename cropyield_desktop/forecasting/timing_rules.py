@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.thermal_time import Clock, DegreeDays, PlainClock, ThermalClock
-from cropyield_desktop.forecasting.time_to_cut import Clues, Outcomes, TimeToCut
+from cropyield_desktop.forecasting.time_to_cut import HABITS_OF, Clues, Outcomes, TimeToCut
 from cropyield_desktop.records.days import days_apart_in_year
 from cropyield_desktop.records.yearly_crops import SOWING_WINDOW_DAYS
 
@@ -18,7 +18,7 @@ _BEYOND_ONE_SEASON_DAYS = 21
 
 
 @dataclass(frozen=True, eq=False)
-class Stands:
+class TimedCycles:
     """Some cycles of one crop, as the rules see them. A boundary is the sowing or a phase's operation."""
 
     days: np.ndarray
@@ -29,9 +29,19 @@ class Stands:
     series: np.ndarray
     """Cycle × draw: the series of weather in which it grows."""
 
-    def take(self, rows: np.ndarray) -> "Stands":
+    @property
+    def sown(self) -> np.ndarray:
+        """Day numbers."""
+        return self.days[:, 0]
+
+    @property
+    def stations(self) -> np.ndarray:
+        """Their codes."""
+        return self.groups[:, HABITS_OF.index("station")]
+
+    def take(self, rows: np.ndarray) -> "TimedCycles":
         """The cycles at these positions, or where this mask is true."""
-        return Stands(self.days[rows], self.began_as_transplant[rows], self.groups[rows], self.series[rows])
+        return TimedCycles(self.days[rows], self.began_as_transplant[rows], self.groups[rows], self.series[rows])
 
 
 class Rule(NamedTuple):
@@ -64,24 +74,25 @@ class Rules:
         ]
         return replace(self, clocks=tuple(clocks))
 
-    def start_times(self, place: int, stands: Stands, boundary: int) -> np.ndarray:
+    def start_times(self, place: int, timed_cycles: TimedCycles, boundary: int) -> np.ndarray:
         """Cycle × draw: the time from which the rule at that place counts."""
         if self.rules[place].by_calendar:
-            days = self.usual_sowings(stands) + SOWING_WINDOW_DAYS
+            days = self.usual_sowings(timed_cycles) + SOWING_WINDOW_DAYS
         else:
-            days = stands.days[:, self.planting_out if boundary >= self.planting_out else 0]
-        return self.clocks[place].time_at(stands.series, days[:, None])
+            days = timed_cycles.days[:, self.planting_out if boundary >= self.planting_out else 0]
+        return self.clocks[place].time_at(timed_cycles.series, days[:, None])
 
-    def clues(self, place: int, stands: Stands, boundary: int) -> Clues:
+    def clues(self, place: int, timed_cycles: TimedCycles, boundary: int) -> Clues:
         """What the rule at that place knows of cycles that have reached the boundary."""
         # The draws differ in the past only by its gaps, so the first serves for all.
-        sown, latest = self.clocks[place].time_at(stands.series[:, :1], stands.days[:, [0, boundary]]).T
-        return Clues(stands.days[:, 0], stands.began_as_transplant, latest - sown, stands.groups)
+        sown, latest = self.clocks[place].time_at(timed_cycles.series[:, :1], timed_cycles.days[:, [0, boundary]]).T
+        return Clues(timed_cycles.sown, timed_cycles.began_as_transplant, latest - sown, timed_cycles.groups)
 
-    def usual_sowings(self, stands: Stands) -> np.ndarray:
-        """For each cycle of a yearly crop, the usual day of sowing in its own season."""
+    def usual_sowings(self, timed_cycles: TimedCycles) -> np.ndarray:
+        """For each cycle of a yearly crop, its season's usual day of sowing. One sown out of season has its own."""
         assert self.usual_sowing_day is not None
-        return stands.days[:, 0] - days_apart_in_year(stands.days[:, 0], self.usual_sowing_day)
+        days_late = days_apart_in_year(timed_cycles.sown, self.usual_sowing_day)
+        return timed_cycles.sown - np.where(np.abs(days_late) <= SOWING_WINDOW_DAYS, days_late, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,34 +107,40 @@ class FittedRules:
 
     @classmethod
     def learn(
-        cls, rules: Rules, stands: Stands, boundary: int, first_cuts: Outcomes, group_count: int
+        cls, rules: Rules, timed_cycles: TimedCycles, boundary: int, first_cuts: Outcomes, group_count: int
     ) -> "FittedRules":
         """From cycles with one series each. The times of `first_cuts` are day numbers."""
         times_to_cut = []
         for place, clock in enumerate(rules.clocks):
-            taken = clock.time_at(stands.series, first_cuts.times[:, None]) - rules.start_times(place, stands, boundary)
+            taken = clock.time_at(timed_cycles.series, first_cuts.times[:, None]) - rules.start_times(
+                place, timed_cycles, boundary
+            )
             outcomes = first_cuts._replace(times=taken[:, 0])
-            times_to_cut.append(TimeToCut.learn(rules.clues(place, stands, boundary), outcomes, group_count))
+            times_to_cut.append(TimeToCut.learn(rules.clues(place, timed_cycles, boundary), outcomes, group_count))
         if rules.usual_sowing_day is None:
             return cls(boundary, times_to_cut)
-        days_into_season = first_cuts.times - rules.usual_sowings(stands)
+        days_into_season = first_cuts.times - rules.usual_sowings(timed_cycles)
         return cls(
-            boundary, times_to_cut, _limits_days(days_into_season, stands.groups[:, 0], first_cuts.seasons, group_count)
+            boundary,
+            times_to_cut,
+            _limits_days(days_into_season, timed_cycles.stations, first_cuts.seasons, group_count),
         )
 
-    def first_cuts(self, rules: Rules, stands: Stands) -> np.ndarray:
+    def first_cuts(self, rules: Rules, timed_cycles: TimedCycles) -> np.ndarray:
         """Cycle × draw × rule: the day numbers, with their fractions."""
         by_rule = []
         for place, (clock, time_to_cut) in enumerate(zip(rules.clocks, self.times_to_cut, strict=True)):
-            to_go = time_to_cut.expected(rules.clues(place, stands, self.boundary))
+            to_go = time_to_cut.expected(rules.clues(place, timed_cycles, self.boundary))
             by_rule.append(
-                clock.day_at(stands.series, rules.start_times(place, stands, self.boundary) + to_go[:, None])
+                clock.day_at(
+                    timed_cycles.series, rules.start_times(place, timed_cycles, self.boundary) + to_go[:, None]
+                )
             )
         days = np.stack(by_rule, axis=-1)
         if self.limits_days is None:
             return days
         # In a cold place the crop never gets its warmth, and is harvested before the winter all the same.
-        earliest, latest = rules.usual_sowings(stands) + self.limits_days[stands.groups[:, 0]].T
+        earliest, latest = rules.usual_sowings(timed_cycles) + self.limits_days[timed_cycles.stations].T
         return days.clip(earliest[:, None, None], latest[:, None, None])
 
 

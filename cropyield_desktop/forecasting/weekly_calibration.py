@@ -13,7 +13,7 @@ import numpy as np
 from cropyield_desktop.forecasting.weekly_replay import PLAIN_RULE_WEEKS, WEEKS_AHEAD, ReplayedWeeks
 from cropyield_desktop.training.draws import CHANCES, NORMAL_QUANTILES, chances_by_rank
 from cropyield_desktop.training.evidence import mean_by_probability, mixes, recency_weights
-from cropyield_desktop.training.ranges import RANGE_QUANTILES
+from cropyield_desktop.training.ranges import RANGE_QUANTILES, RANGE_SHARE
 
 # The numbers in this file are judgements.
 # Before any week is replayed, all weight on the plain rules is less likely than none by this logarithm.
@@ -30,7 +30,6 @@ _WIDTHS = np.geomspace(0.35, 2.2, 25)
 _WIDTH_DEVIATION = 0.3
 _TINY = 1e-9
 
-_RANGE_SHARE = RANGE_QUANTILES[1] - RANGE_QUANTILES[0]
 _MIXES = mixes(1 + len(PLAIN_RULE_WEEKS))
 
 
@@ -137,8 +136,8 @@ def _evidence_on_widths(replay: ReplayedWeeks, weights: np.ndarray) -> _Evidence
     held = (low_kg <= replay.cut_kg[:, None]) & (replay.cut_kg[:, None] <= high_kg)
     share_held = np.average(held, axis=0, weights=recency_weights(replay.sundays) * is_active)
     week_count = is_active.sum() / WEEKS_AHEAD
-    variance = _RANGE_SHARE * (1 - _RANGE_SHARE) / week_count
-    return _Evidence(-0.5 * (share_held - _RANGE_SHARE) ** 2 / variance, week_count)
+    variance = RANGE_SHARE * (1 - RANGE_SHARE) / week_count
+    return _Evidence(-0.5 * (share_held - RANGE_SHARE) ** 2 / variance, week_count)
 
 
 def _widened_chances(chances: np.ndarray | float, width: np.ndarray | float) -> np.ndarray:

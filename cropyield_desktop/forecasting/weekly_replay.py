@@ -7,6 +7,7 @@ errors are therefore those that the draws of the weather leave.
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.cut_draws import draw_cuts, remaining_kg_ha
@@ -75,6 +76,13 @@ def _cut_kg(model: CropModel, last_days: np.ndarray, day_count: int) -> np.ndarr
     return running_kg[after_last] - running_kg[first]
 
 
+def _believed_areas_ha(model: CropModel) -> pd.Series:
+    """By cycle id. Where a yield is doubted and its weight is not, the area is the one that would have given that."""
+    believed_kg = model.cuts.groupby("cycle_id")["believed_kg"].sum()
+    implied_ha = believed_kg[believed_kg > 0] / model.history.doubted_kg_ha
+    return implied_ha.combine_first(model.known.cycles["area_ha"])
+
+
 class _Replay:
     """The cycles of the crop's `PaceHistory`, as they stood on earlier Sundays."""
 
@@ -84,7 +92,7 @@ class _Replay:
         self._cycles = cycles
         self._sown = day_numbers(cycles["sown"])
         self._ended = np.nan_to_num(day_numbers(cycles["harvest"].fillna(cycles["closed_on"])), nan=np.inf)
-        self._area_ha = cycles["area_ha"].to_numpy()
+        self._area_ha = _believed_areas_ha(model).reindex(cycles.index).to_numpy()
         self._validated_kg_ha = model.validated_kg_ha.reindex(cycles["cycle"]).to_numpy()
         self._given_kg_ha = (
             cycles["yield_kg_ha"]
@@ -93,7 +101,7 @@ class _Replay:
             .to_numpy()
         )
 
-        cuts = model.cuts[model.cuts["cycle_id"].isin(cycles.index)]
+        cuts = model.cuts[model.cuts["cycle_id"].isin(cycles.index) & ~model.cuts["is_thinning"]]
         self._cut_rows = cycles.index.get_indexer(cuts["cycle_id"])
         self._cut_days = cuts["day"].to_numpy()
         self._cut_kg_ha = cuts["believed_kg"].to_numpy() / self._area_ha[self._cut_rows]

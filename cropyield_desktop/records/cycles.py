@@ -24,7 +24,7 @@ CYCLE_FACTS_COLUMNS: Columns = {
     "planned_harvest": "the day in the plan that was known latest",
     "last_operation": "the day of the latest operation that is no plan",
     "weighed_kg": "the sum of its cuts' weights so far",
-    "yield_kg_ha": "from complete weights, else as stated, else what a failed crop gave. NaN if unknown",
+    "yield_kg_ha": "from complete weights, else as stated, else what a failed crop gave, else from most weights",
     "closed_on": "the day from which its yield or outcome is known. NaT while it is open",
     "from_weights": "whether the weights decided the yield",
 }
@@ -33,6 +33,8 @@ CYCLE_FACTS_COLUMNS: Columns = {
 _ALWAYS_KNOWN = np.datetime64("1900-01-01")
 # A gram to the hectare: this removes only the dust of the division.
 _YIELD_DECIMALS = 3
+# A judgement: a picking that was not weighed can be estimated from four that were.
+_MIN_SHARE_WEIGHED = 0.8
 
 
 def cycle_facts(records: Records) -> pd.DataFrame:
@@ -57,6 +59,7 @@ def cycle_facts(records: Records) -> pd.DataFrame:
     every_cut_weighed = (weights_kg.count() == weights_kg.size()).reindex(cycles.index, fill_value=False)
     weights_complete = every_cut_weighed & facts["harvest"].notna()
     facts["yield_kg_ha"] = _yields_kg_ha(facts, cycles["yield_kg_ha"], weights_complete)
+    facts["yield_kg_ha"] = facts["yield_kg_ha"].fillna(_with_few_weights_missing_kg(operations) / facts["area_ha"])
     closed = facts["yield_kg_ha"].notna() | weights_complete | (facts["outcome"] != "harvested")
     return facts.assign(
         closed_on=_outcome_known_from(facts).where(closed),
@@ -116,6 +119,16 @@ def _yields_kg_ha(facts: pd.DataFrame, stated_kg_ha: pd.Series, weights_complete
     # A failed crop gave whatever was picked before it failed. That is usually nothing, which needs no area.
     failed_kg_ha = weighed_kg_ha.mask(facts["weighed_kg"] == 0, 0.0).where(facts["outcome"] == "failed")
     return decided_kg_ha.fillna(stated_kg_ha).fillna(failed_kg_ha)
+
+
+def _with_few_weights_missing_kg(operations: pd.DataFrame) -> pd.Series:
+    """By cycle id, for those whose harvest is weighed: the whole weight, where a rare picking without one is usual."""
+    weights_kg = _by_cycle(operations, "quantity_kg", operations["operation"].isin(CUTS))
+    harvest_is_weighed = _by_cycle(operations, "quantity_kg", operations["operation"] == HARVEST).count() > 0
+    enough_are_weighed = weights_kg.count() >= _MIN_SHARE_WEIGHED * weights_kg.size()
+    return (weights_kg.mean() * weights_kg.size())[
+        enough_are_weighed & harvest_is_weighed.reindex(enough_are_weighed.index, fill_value=False)
+    ]
 
 
 def _outcome_known_from(facts: pd.DataFrame) -> pd.Series:

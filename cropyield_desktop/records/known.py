@@ -12,7 +12,7 @@ import pandas as pd
 from cropyield_desktop.records.attributes import known_before_harvest
 from cropyield_desktop.records.cuts import cuts_by_day
 from cropyield_desktop.records.cycles import cycle_facts
-from cropyield_desktop.records.end_of_picking import lapsed_pickings, with_latest_pickings_as_harvests
+from cropyield_desktop.records.end_of_picking import lapsed_pickings, thinning_until, with_latest_pickings_as_harvests
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import HARVEST, PLANS
 from cropyield_desktop.runtime.messages import Refusal, _
@@ -38,6 +38,11 @@ class Known:
     def cuts(self) -> pd.DataFrame:
         """Each day on which a cycle was cut, with `CUT_COLUMNS`."""
         return cuts_by_day(self.records.operations, self.cycles)
+
+    @cached_property
+    def thinning_until(self) -> pd.Series:
+        """By cycle id, the date before which a cut is too early to be its first. NaT if unknown."""
+        return thinning_until(self.records, self.cycles)
 
     @property
     def open_cycles(self) -> pd.DataFrame:

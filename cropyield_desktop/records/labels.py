@@ -106,7 +106,7 @@ def _labels_in(_language: str) -> dict[str, str]:
         "known_on": _("Known on"),
         "quantity_kg": _("Weight (kg)"),
         "expected_yield_kg_ha": _("Expected yield (kg/ha)"),
-        "expected_days": _("Days to harvest"),
+        "expected_days": _("Days to first cut"),
         "cuts": _("Number of cuts"),
         "days_between_cuts": _("Days between cuts"),
         "packout_pct": _("Pack-out (%)"),

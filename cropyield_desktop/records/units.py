@@ -15,6 +15,8 @@ HECTARES_IN = {
     "坪": _HECTARES_IN_JIA / 2934,
 }
 KILOGRAMS_IN = {"kg": 1.0, "t": 1000.0, "q": 100.0, "台斤": 0.6, "lb": 0.45359237}
+# A judgement: areas that differ by a smaller share are one area, rounded or converted in two ways.
+AREA_TOLERANCE = 0.05
 # From here up, an area or a weight has three digits without any decimals.
 WHOLE_AMOUNTS_FROM = 100
 
@@ -57,6 +59,11 @@ def unit_of(column: str) -> Unit:
 def in_office_units(text: str) -> str:
     """One of the product's labels, with the unit in its brackets changed."""
     return re.sub(r"(?<=[(/])(kg|ha)(?=[)/])", lambda match: _office_units[match[1]], text)
+
+
+def to_digits(value: float, digits: int) -> float:
+    """The value rounded to so many significant digits, as suits an estimate."""
+    return float(f"{value:.{digits}g}")
 
 
 def amount(column: str, value: float, sign: str = "") -> str:

@@ -9,6 +9,8 @@ import pandas as pd
 # Judgements. The older half of a record counts half as much as the newer, but nothing ages much within half a year.
 _HALF_LIFE_SHARE_OF_RECORD = 0.5
 _SHORTEST_HALF_LIFE_DAYS = 180
+# A few errors understate those to come, as in Student's t: their variance is raised by this over their number.
+_FEW_ERRORS = 2
 # What other crops show counts as up to this many of a crop's own cycles.
 _BORROWED_CYCLES = 6
 # Mixes are tried in tenths. The mean by probability falls between them.
@@ -26,6 +28,12 @@ def weighted_quantiles(values: np.ndarray, weights: np.ndarray, chances: np.ndar
     order = np.argsort(values)
     middles = (weights[order].cumsum() - weights[order] / 2) / weights.sum()
     return np.interp(chances, middles, values[order])
+
+
+def toward_prior(seen: np.ndarray, prior: np.ndarray | float, error_count: int, prior_count: int) -> np.ndarray:
+    """Sizes of errors, widened and drawn toward the prior where they are few. It has half the say at `prior_count`."""
+    trust = error_count**2 / (error_count**2 + prior_count**2)
+    return trust * seen * np.sqrt(1 + _FEW_ERRORS / max(error_count, 1)) + (1 - trust) * prior
 
 
 def pooled_deviation(values: pd.Series, crops: pd.Series, crop: str, prior: float) -> float:

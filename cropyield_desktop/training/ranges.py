@@ -7,18 +7,17 @@ import pandas as pd
 
 from cropyield_desktop.records.days import day_numbers
 from cropyield_desktop.training.draws import CHANCES, NORMAL_QUANTILES, Sharing
-from cropyield_desktop.training.evidence import recency_weights, weighted_quantiles
+from cropyield_desktop.training.evidence import recency_weights, toward_prior, weighted_quantiles
 
 # The ends of the 80% range that every forecast states.
 RANGE_QUANTILES = (0.1, 0.9)
+RANGE_SHARE = RANGE_QUANTILES[1] - RANGE_QUANTILES[0]
 
 # The numbers below are judgements.
 # With nothing to learn from, a yield is taken to be good to a quarter. That guess counts for half at this many
 # independent errors.
 PRIOR_SPREAD = 0.25
 _PRIOR_ERROR_COUNT = 4
-# A few errors understate those to come, as in Student's t: their variance is raised by this over their number.
-_FEW_ERRORS = 2
 # Harvests this close in time have much of their weather, and so of their errors, in common.
 _SHARING_DAYS = 28
 # Errors may grow in proportion to the yield, with its root, or not at all. The first wins a tie.
@@ -58,10 +57,11 @@ class ErrorSpread:
         days = day_numbers(validation["end"])
         stations = validation["station"].to_numpy()
         quantiles = _mirrored_quantiles(scaled_errors, recency_weights(days))
+        error_count = _independent_count(stations, days)
         return cls(
             typical_kg_ha=typical_kg_ha,
             power=best_power,
-            quantiles=_toward_prior(quantiles, _independent_count(stations, days), prior_spread),
+            quantiles=toward_prior(quantiles, prior_spread * NORMAL_QUANTILES, error_count, _PRIOR_ERROR_COUNT),
             sharing=Sharing.learn(scaled_errors, stations, days // _SHARING_DAYS),
         )
 
@@ -148,10 +148,3 @@ def _mirrored_quantiles(errors: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def _independent_count(stations: np.ndarray, days: np.ndarray) -> int:
     """Cycles that are harvested at one station in one week share their weather, and count once."""
     return len(set(zip(stations, days // 7, strict=True)))
-
-
-def _toward_prior(quantiles: np.ndarray, error_count: int, prior_spread: float) -> np.ndarray:
-    """The quantiles, widened and drawn toward the prior spread where they rest on few errors."""
-    trust = error_count**2 / (error_count**2 + _PRIOR_ERROR_COUNT**2)
-    widened = quantiles * np.sqrt(1 + _FEW_ERRORS / error_count)
-    return trust * widened + (1 - trust) * prior_spread * NORMAL_QUANTILES

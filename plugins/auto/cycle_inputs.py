@@ -11,7 +11,14 @@ from .state import State
 
 # The variance that each grouping's effects are expected to have, where the targets' is 1. Most is given to what the
 # plots of a station share. `_groups` adds two groupings for each label, with the `_LABEL_VARIANCE`.
-_GROUPING_VARIANCES = {"plot": 0.03, "station": 0.15, "station_year": 0.15, "year": 0.03, "sowing_month": 0.03}
+_GROUPING_VARIANCES = {
+    "plot": 0.03,
+    "station": 0.15,
+    "station_year": 0.15,
+    "year": 0.03,
+    "sowing_month": 0.03,
+    "mishap": 1.0,
+}
 _LABEL_VARIANCE = 0.03
 # Slopes learnt inside the recorded weather are trusted this many standard deviations outside it.
 _REACH_DEVIATIONS = 0.5
@@ -26,21 +33,26 @@ _YEAR = pd.Timedelta(days=365.25)
 _TINY = 1e-9
 
 
-def learn_encoding(samples: Samples) -> State:
+def learn_encoding(samples: Samples, struck: np.ndarray) -> State:
     """What `encoded` needs: the `ranges` of the numbers, 4 × input, and the `levels`, which name every group."""
     numbers = _numbers(samples)
     return {
         "ranges": np.array([numbers.min(), numbers.max(), numbers.mean(), numbers.std(ddof=0) + _TINY]),
-        "levels": np.unique(_groups(samples)),
+        "levels": np.unique(_groups(samples, struck)),
     }
 
 
-def encoded(encoding: Mapping[str, np.ndarray], samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-    """The standardised inputs, row × input, and the groups' codes, row × grouping. A group never seen has code −1."""
+def encoded(
+    encoding: Mapping[str, np.ndarray], samples: Samples, struck: np.ndarray | bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The standardised inputs, row × input, and the groups' codes, row × grouping. A group never seen has code −1.
+
+    `struck` marks the training rows that were in a recent mishap.
+    """
     low, high, mean, deviation = encoding["ranges"]
     reach = _REACH_DEVIATIONS * deviation
     inputs = (_numbers(samples).to_numpy().clip(low - reach, high + reach) - mean) / deviation
-    groups = _groups(samples)
+    groups = _groups(samples, struck)
     codes = pd.Index(encoding["levels"]).get_indexer(groups.ravel()).reshape(groups.shape)
     return inputs, codes
 
@@ -70,10 +82,10 @@ def expected_group_variances(samples: Samples) -> np.ndarray:
 
 
 def lasting_groupings(samples: Samples) -> list[int]:
-    """The places of the groupings that outlast a season: plot, station and each label."""
+    """The places of the groupings that the trees are spared: plot, station, mishap and each label."""
     fixed = list(_GROUPING_VARIANCES)
     labels = [len(fixed) + 2 * place for place in range(samples.labels.shape[1])]
-    return [fixed.index("plot"), fixed.index("station"), *labels]
+    return [fixed.index("plot"), fixed.index("station"), fixed.index("mishap"), *labels]
 
 
 def _numbers(samples: Samples) -> pd.DataFrame:
@@ -100,7 +112,7 @@ def _ratios(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(ratios, index=table.index)
 
 
-def _groups(samples: Samples) -> np.ndarray:
+def _groups(samples: Samples, struck: np.ndarray | bool) -> np.ndarray:
     """Row × grouping: the name of the row's group. Stored models hold these names, so their form must stay."""
     keys = samples.keys
     harvest_year = keys["end"].dt.year.astype("str")
@@ -112,6 +124,7 @@ def _groups(samples: Samples) -> np.ndarray:
         "station_year": station_year,
         "year": harvest_year,
         "sowing_month": keys["station"] + "|" + sowing_month,
+        "mishap": pd.Series(struck, keys.index).astype("str"),
     }
     groupings = [fixed[name] for name in _GROUPING_VARIANCES]
     for name in samples.labels:

@@ -26,6 +26,7 @@ from .cycle_inputs import (
     sowing_years,
 )
 from .gaussian_process import Posterior, Sizes, TrainingPoints, posteriors
+from .mishaps import struck_lately
 from .size_tuning import Effort, Priors, drawn_lots, prior_deviation, sample_by_plot, tune_sizes
 from .state import State, part_of, under_prefix
 
@@ -43,6 +44,8 @@ _TREE_PARAMETERS = {
     "min_child_weight": 10,
     "max_bin": 64,
 }
+# A leaf is believed by half at this many rows, where yields are all noise, and at fewer the less noise they have.
+_LEAF_PRIOR_ROWS = 200
 # A judgement: at that small step, enough rounds for the trees to stop changing much.
 _TREE_ROUNDS = 120
 # A step of tuning takes time with the cube of the rows. The management process has far fewer sizes to find.
@@ -78,8 +81,9 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
     roots = np.sqrt(yield_kg_ha)
     root_mean = roots.mean()
     root_deviation = roots.std() + _TINY
-    encoding = learn_encoding(samples) | {"root_scale": np.array([root_mean, root_deviation])}
-    inputs, codes = encoded(encoding, samples)
+    struck = struck_lately(samples, yield_kg_ha)
+    encoding = learn_encoding(samples, struck) | {"root_scale": np.array([root_mean, root_deviation])}
+    inputs, codes = encoded(encoding, samples, struck)
     observed = TrainingPoints(inputs, codes, sowing_years(samples), targets=(roots - root_mean) / root_deviation)
 
     every_input = np.ones(inputs.shape[1], bool)
@@ -94,6 +98,7 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
     weather_fits = posteriors(weather_sizes, observed.with_inputs(every_input), row_counts, lots)
     management_fits = posteriors(management_sizes, observed.with_inputs(management_inputs), row_counts, lots)
 
+    tree_parameters = _TREE_PARAMETERS | {"lambda": _LEAF_PRIOR_ROWS * weather_sizes.noise_variance}
     validated_parts = np.full((len(samples), len(_PRIOR_WEIGHTS) + 1), np.nan)
     for index, (count, weather, management) in enumerate(zip(row_counts, weather_fits, management_fits, strict=True)):
         stage = replace(training, job=training.job.part(_MANAGEMENT_TUNED, 1).step(index, len(row_counts)))
@@ -108,7 +113,7 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
             **under_prefix("weather", asdict(weather)),
             **under_prefix("management", asdict(management)),
             **under_prefix("average", average.save()),
-            "trees": trees.grow(earlier.table.to_numpy(), tree_targets, _TREE_PARAMETERS, _TREE_ROUNDS, stage),
+            "trees": trees.grow(earlier.table.to_numpy(), tree_targets, tree_parameters, _TREE_ROUNDS, stage),
         }
         if index < len(folds):
             _earlier, later = folds[index]
@@ -172,5 +177,5 @@ def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndar
 
 
 def _lasting_effects(process: Posterior, codes: np.ndarray, samples: Samples) -> np.ndarray:
-    """For each row of `codes`, the sum of the random effects of its plot, station and labels."""
+    """For each row of `codes`, the sum of the random effects of its plot, station, mishap and labels."""
     return process.effects[codes[:, lasting_groupings(samples)], 0].sum(axis=1)

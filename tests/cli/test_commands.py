@@ -4,6 +4,7 @@ import sys
 import pandas as pd
 import pytest
 
+from cropyield_desktop.forecasting.outlook import CUTTING_COLUMNS
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from tests.helpers import TODAY, contents, cropyield, printed_table
 
@@ -26,7 +27,14 @@ def test_the_main_job_from_files_to_a_forecast(demo, tmp_path):
 
 def test_backtest_columns(demo):
     replay = ("backtest", demo.path, "--from", "2025-06-02", "--to", "2025-06-09", "--model", "average")
-    assert list(printed_table(*replay)) == ["as_of", *FORECAST.split(), "observed_yield_kg_ha", "observed_harvest_date"]
+    assert list(printed_table(*replay)) == [
+        "as_of",
+        *FORECAST.split(),
+        "observed_yield_kg_ha",
+        "observed_harvest_date",
+        *CUTTING_COLUMNS,
+        "observed_first_cut_date",
+    ]
     assert list(printed_table(*replay, "--supply")) == ["as_of", *SUPPLY.split(), "observed_kg"]
 
 
@@ -90,3 +98,13 @@ def test_the_product_opens_no_network_connection(demo, tmp_path):
     subprocess.run([sys.executable, "-c", code, *map(str, words)], check=True)
     assert (tmp_path / "outlook.pdf").stat().st_size > 10_000
     assert len(issued_outlooks(demo).supply) == 8
+
+
+def test_the_season_adds_up_the_forecasts_and_the_issued_ones_keep_their_cuts(demo):
+    forecasts = printed_table("forecast", demo.path, "--as-of", TODAY.date(), "--issue")
+    season = printed_table("season", demo.path, "--as-of", TODAY.date(), "--by", "station")
+    assert list(season)[:4] == ["crop", "station", "area_ha", "total_kg"]
+    assert season["total_kg"].sum() == pytest.approx(forecasts["remaining_kg"].sum(), abs=3)
+    issued = issued_outlooks(demo).forecasts.set_index("cycle").loc[forecasts["cycle"]]
+    assert list(issued["remaining_kg"]) == list(forecasts["remaining_kg"])
+    assert list(issued["first_cut_date"].astype("str")) == list(forecasts["first_cut_date"])

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cropyield_desktop.forecasting.alerts import doubted_records
-from cropyield_desktop.forecasting.cuts_so_far import BELIEVED_CUT_COLUMNS
+from cropyield_desktop.forecasting.alerts import doubted_records, list_alerts
+from cropyield_desktop.forecasting.believed_cuts import BELIEVED_CUT_COLUMNS
 from cropyield_desktop.forecasting.expected_cuts import EXPECTED_CUT_COLUMNS, expected_cuts
 from cropyield_desktop.forecasting.supply import deliveries, weekly_supply
 from cropyield_desktop.records.cuts import CUT_COLUMNS
@@ -135,3 +135,54 @@ def test_the_weeks_of_a_year_add_up_to_what_the_cycles_have_left(empty, farm, da
     assert (standing["next_cut_date"] <= standing["harvest_date"]).all()
     first_weeks = supply[supply["week_start"] < sunday + 14 * DAY]
     np.testing.assert_array_equal(weekly_supply(outlook, 3)["supply_kg"], first_weeks["supply_kg"])
+
+
+@pytest.mark.parametrize("first_kg", [0, 1])
+def test_one_first_picking_of_next_to_nothing_does_not_wipe_out_the_crop(empty, first_kg):
+    assert picked(empty, [first_kg], plot_count=1, past_years=6).cycles["remaining_kg"].iloc[0] > 0.8 * 9 * 30
+
+
+def test_a_thinning_neither_begins_the_picking_nor_ends_the_cycle(water_spinach):
+    work = f"c,picking,{(TODAY + 10 * DAY).date()},20\nd,sowing,{(TODAY + 47 * DAY).date()},"
+    load(
+        water_spinach,
+        plots="plot,area_ha\nB,1",
+        cycles="cycle,plot,crop\nd,B,spinach",
+        work=f"cycle,operation,date,quantity_kg\n{work}",
+    )
+    row = forecast(water_spinach, TODAY + 12 * DAY).cycles.iloc[0]
+    assert (row["next_cut_date"], row["remaining_kg"]) == (TODAY + 30 * DAY, 9000)
+    assert forecast(water_spinach, TODAY + 47 * DAY).known.lapsed_on.empty
+
+
+def test_a_weight_far_above_what_is_typed_is_doubted(water_spinach):
+    load(water_spinach, work=f"cycle,operation,date,quantity_kg\nc,picking,{(TODAY + 30 * DAY).date()},30000")
+    row = forecast(water_spinach, TODAY + 31 * DAY).cycles.iloc[0]
+    assert row["remaining_kg"] == pytest.approx(6000, rel=0.1)
+    assert "doubted" in row["note"]
+
+
+def test_one_failure_is_no_history_and_the_typed_yield_stands(water_spinach):
+    load(
+        water_spinach,
+        cycles="cycle,plot,crop,outcome\nb,A,spinach,failed",
+        work="cycle,operation,date\nb,sowing,2025-03-01",
+    )
+    assert list(forecast(water_spinach).cycles["yield_kg_ha"]) == [18000]
+
+
+@pytest.mark.parametrize("weight_kg", [300, None])
+def test_one_mistyped_or_missing_weight_leaves_a_finished_cycle_its_yield(empty, weight_kg):
+    records, today = picked_weekly([30] * 3, past_years=1)
+    operations = records.operations.copy()
+    operations.loc[3, "quantity_kg"] = weight_kg
+    outlook = forecast(empty, today, "average", replace(records, operations=operations))
+    assert list(outlook.models["cucumber"].history.examples.yield_kg_ha) == [3000, 3000]
+
+
+def test_an_alert_says_when_pickings_seem_not_to_have_been_entered(empty):
+    records, today = picked_weekly([30] * 3)
+    for days_later, is_behind in ((5, False), (12, True)):
+        outlook = forecast(empty, today + days_later * DAY, "average", records)
+        alerts = list_alerts(outlook, weekly_supply(outlook))
+        assert any(alert.startswith("No cut of cucumber is recorded since") for alert in alerts) == is_behind

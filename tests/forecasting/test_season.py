@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cropyield_desktop.forecasting.season import SEASON_COLUMNS, season_totals
@@ -52,3 +53,14 @@ def test_growers_are_taken_from_the_plots_and_refused_where_there_are_none(empty
     plots = trial.plots.assign(Grower=np.where(trial.plots["station"] == "s0", "North", None))
     growers = season_totals(forecast(empty, AUTUMN, "average", replace(trial, plots=plots)), "grower")
     assert growers[["grower", "area_ha"]].to_numpy().tolist() == [["", 36], ["North", 12]]
+
+
+def test_a_sowing_planned_for_the_year_after_is_no_part_of_the_next_season(empty, trial):
+    plan = pd.DataFrame({"cycle": ["later"], "operation": "planned_sowing", "date": AUTUMN + 340 * DAY})
+    cycles = pd.concat(
+        [trial.cycles, trial.cycles.tail(1).assign(cycle="later", yield_kg_ha=np.nan)], ignore_index=True
+    )
+    planned = replace(trial, cycles=cycles, operations=pd.concat([trial.operations, plan], ignore_index=True))
+    outlook = forecast(empty, AUTUMN, "average", planned)
+    assert season_totals(outlook)["area_ha"][0] == 49
+    assert season_totals(outlook, next_only=True)["area_ha"][0] == 48

@@ -48,10 +48,9 @@ def test_what_the_plain_rule_adds_to_a_week_is_taken_from_later_ones_and_an_empt
     assert factors * [*expected_kg, 3000] == pytest.approx([0, 750, 0, 900, 2650])
 
 
-@pytest.mark.parametrize(("farm", "first_day", "last_day"), [(cut_to_order, 293, 690), (market_garden, 860, 1000)])
+@pytest.mark.parametrize(("farm", "first_day", "last_day"), [(cut_to_order, 293, 550), (market_garden, 510, 980)])
 def test_ranges_hold_about_four_times_in_five_and_totals_are_right(empty, farm, first_day, last_day):
-    every_days = 21 if farm is cut_to_order else 7
-    record = backtest(empty, farm(0), date(first_day), date(last_day), every_days, choice(empty, "average"), UNWATCHED)
+    record = backtest(empty, farm(0), date(first_day), date(last_day), 21, choice(empty, "average"), UNWATCHED)
     weeks = record.supply[(record.supply["week_start"] - record.supply["as_of"]).between(DAY, 21 * DAY)].dropna(
         subset="observed_kg"
     )

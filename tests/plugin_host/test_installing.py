@@ -19,7 +19,7 @@ from tests.plugin_host.test_plugins import FIT, PREDICT, TEMPLATE, plugin_file
         (FIT, "        raise KeyError('soil')\n", "soil"),
         (FIT, "        raise SystemExit\n", "SystemExit"),
         (PREDICT, "        return np.nan * samples.table.to_numpy() @", "not a finite number"),
-        (PREDICT, "        return [1]\n        samples.table @", "gave 1 yield for 44 rows"),
+        (PREDICT, "        return [1]\n        samples.table @", "gave 1 yield for 49 rows"),
         (PREDICT, "        return 0 * samples.table.to_numpy() @", "did not learn"),
         (PREDICT, "        return np.random.rand() * 50 + samples.table.to_numpy() @", "same seed"),
         ("self.state = state", "self.state = {**state, 'intercept': 0}", "stored and reopened"),

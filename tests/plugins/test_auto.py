@@ -14,7 +14,7 @@ from cropyield_desktop.samples.samples import Examples
 from cropyield_desktop.training import validation
 from cropyield_desktop.training.scores import ranking
 from tests.helpers import forecast
-from tests.simulated_farms import cut_to_order, date, yearly_trial
+from tests.simulated_farms import cut_to_order, date, records_of, yearly_trial
 
 
 def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
@@ -82,3 +82,14 @@ def test_strong_effects_of_management_are_not_shrunk():
     within_sites = yields / yields.groupby([later["station"], later["end"]]).transform("mean") - 1
     slope = np.polyfit(within_sites["predicted"], within_sites["observed"], 1)[0]
     assert slope == pytest.approx(1, abs=0.05)
+
+
+def test_a_storm_that_struck_the_latest_harvests_is_not_taken_for_a_new_level():
+    random = np.random.default_rng(0)
+    cycles, work = [], []
+    for sown in range(0, 340, 5):
+        kg_ha = 20000 * random.lognormal(0, 0.08) * (0.35 if sown <= 300 < sown + 35 else 1)
+        cycles.append({"cycle": f"c{sown}", "plot": f"p{sown % 50}", "crop": "kale", "yield_kg_ha": kg_ha})
+        work += [(f"c{sown}", "sowing", sown, None), (f"c{sown}", "harvest", sown + 35, None)]
+    sown_after_it = errors_after(records_of(cycles, work), "kale", 335)
+    assert sown_after_it["predicted"].mean() == pytest.approx(20000, rel=0.1)

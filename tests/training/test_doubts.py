@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from cropyield_desktop.forecasting.alerts import doubted_records
+from cropyield_desktop.forecasting.backtest import backtest
 from cropyield_desktop.forecasting.supply import weekly_supply
+from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.training.doubts import is_believed
-from tests.helpers import forecast
+from tests.helpers import choice, forecast
 from tests.simulated_farms import cut_to_order, date
 
 
@@ -67,3 +69,19 @@ def test_a_lone_failure_is_no_typo_and_lowers_every_uncut_cycle_alike(empty, oni
     uncut = after.cycles[after.cycles["weighed_kg"] == 0]
     one_in_all = 1 / after.models["onion"].trained.example_count
     assert (uncut["yield_kg_ha"] / uncut["model_yield_kg_ha"]).mean() == pytest.approx(1 - one_in_all, abs=0.002)
+
+
+@pytest.mark.parametrize("factor", [10, 0.1])
+def test_a_wrong_area_moves_no_week(empty, onions, factor):
+    _mistyped, name = with_latest_harvest_times(onions, 1)
+    cycles = onions.cycles
+    mistyped = replace(onions, cycles=cycles.assign(area_ha=np.where(cycles["cycle"] == name, 0.005 * factor, np.nan)))
+    before, after = (weekly_supply(forecast(empty, date(300), "average", each)) for each in (onions, mistyped))
+    np.testing.assert_allclose(after["supply_kg"], before["supply_kg"], rtol=0.03)
+
+
+def test_a_backtest_doubts_a_yield_from_its_first_day(empty, onions):
+    mistyped, _name = with_latest_harvest_times(onions, 10)
+    replayed = backtest(empty, mistyped, date(296), date(300), 4, choice(empty, "average"), UNWATCHED).supply
+    live = weekly_supply(forecast(empty, date(300), "average", mistyped))
+    np.testing.assert_allclose(replayed["supply_kg"][replayed["as_of"] == date(300)], live["supply_kg"], rtol=0.03)

@@ -44,14 +44,16 @@ def test_the_validation_has_its_declared_columns_and_is_indexed_by_position(exam
 def test_changing_a_later_folds_yields_moves_no_earlier_prediction_and_none_of_its_own(examples, model):
     examples = examples.take(np.arange(90))
     _earlier, last_fold = examples.samples.forward_folds()[-1]
+    # The last yield before the fold is doubted, unless the fold's own low yields may bear it out.
+    examples.yield_kg_ha[last_fold[0] - 1] *= 0.1
     changed_kg_ha = examples.yield_kg_ha.copy()
-    changed_kg_ha[last_fold] *= np.random.default_rng(0).uniform(1.2, 1.6, len(last_fold))
+    changed_kg_ha[last_fold] *= np.random.default_rng(0).uniform(0.1, 0.14, len(last_fold))
     before, after = (
         validation.train(recipe(model), each, "cpu", UNWATCHED).validation
         for each in (examples, examples._replace(yield_kg_ha=changed_kg_ha))
     )
     assert len(before) > len(last_fold) > 0
-    pd.testing.assert_series_equal(before["predicted"], after["predicted"], check_exact=True)
+    pd.testing.assert_series_equal(before["predicted"], after["predicted"][before.index], check_exact=True)
 
 
 def test_fits_kept_from_a_shorter_history_give_the_same_validation(examples):

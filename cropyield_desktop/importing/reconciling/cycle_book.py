@@ -11,8 +11,9 @@ from cropyield_desktop.importing.reconciling.diaries import (
     with_numbered_fertilizations,
 )
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER
-from cropyield_desktop.importing.reconciling.latest_cuts import with_cycles_that_go_on
+from cropyield_desktop.importing.reconciling.latest_cuts import cycles_that_go_on
 from cropyield_desktop.importing.reconciling.ledgers import ledger_entries, less_known_pickings
+from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, with_other_known_cuts
 from cropyield_desktop.importing.reconciling.unnamed_cycles import cycle_names
 from cropyield_desktop.records.faults import ORIGIN, Fault
 from cropyield_desktop.records.tables import HARVEST, PICKING, PLANNED_HARVEST, PLANNED_SOWING, STARTS
@@ -28,7 +29,7 @@ class CycleBook:
         self, crops: pd.DataFrame, plots: pd.DataFrame, cycles: pd.DataFrame, operations: pd.DataFrame
     ) -> None:
         self.faults: list[Fault] = []
-        self._typed_cuts = crops.reindex(columns=["crop", "cuts"]).groupby("crop")["cuts"].last()
+        self._typed_cuts = crops.reindex(columns=["crop", "cuts", "days_between_cuts"]).groupby("crop").last()
         self._plot_areas_ha = plots.groupby("plot")["area_ha"].last()
         self._cycles = cycles[_MATCHED_COLUMNS].drop_duplicates("cycle")
         self._operations = operations.drop_duplicates(["cycle", "operation", "date", "quantity_kg"])
@@ -38,7 +39,7 @@ class CycleBook:
 
         Its faults are added to the book's.
         """
-        entries = ledger_entries(rows, self._plot_areas_ha) if kind == LEDGER else diary_entries(rows)
+        entries = ledger_entries(rows, self._land()) if kind == LEDGER else diary_entries(rows)
         self.faults += entries.faults
         if entries.cycles.empty:
             return {}
@@ -50,24 +51,33 @@ class CycleBook:
 
         by_cut = operations["cycle"].isin(names[entries.weighed_by_cut])
         of_whole_crops = less_known_pickings(operations[~by_cut], self._operations, self.faults)
-        of_cuts = self._joined_to_known_cuts(operations[by_cut], cycles, names[entries.lacking_earlier_cuts])
+        with_known = with_other_known_cuts if kind == LEDGER else with_earlier_operations
+        of_cuts = with_known(operations[by_cut], self._operations)
+        of_cuts = self._with_open_ends(of_cuts, cycles, names[entries.awaiting_cuts])
         operations = pd.concat([of_whole_crops, of_cuts], ignore_index=True)
         operations = with_numbered_fertilizations(operations)
         plots = self._new_plots(cycles)
         self._remember(plots, cycles, operations)
         return {"plots": plots, "cycles": cycles, "operations": operations}
 
-    def _joined_to_known_cuts(
-        self, operations: pd.DataFrame, cycles: pd.DataFrame, carried_on: pd.Series
-    ) -> pd.DataFrame:
-        """Operations that are weighed cut by cut. Those of the cycles named in `carried_on` add to the known ones."""
-        is_carried_on = operations["cycle"].isin(carried_on) & operations["cycle"].isin(self._cycles["cycle"])
-        operations = operations[~(is_carried_on & operations["operation"].isin(STARTS))]
-        operations = with_earlier_operations(operations, self._operations)
-        has_result = cycles["yield_kg_ha"].notna() | cycles["outcome"].notna()
-        may_go_on = operations["cycle"][~operations["cycle"].isin(cycles["cycle"][has_result])]
+    def _land(self) -> KnownLand:
+        starts = self._operations[self._operations["operation"].isin(STARTS)].merge(self._cycles, on="cycle")
+        sowings = starts.drop_duplicates(["cycle", "date"])[["plot", "crop", "date", "area_ha"]]
+        repeated = sowings[sowings.duplicated()]
+        return KnownLand(self._plot_areas_ha, pd.MultiIndex.from_frame(repeated[["plot", "crop", "date"]]))
+
+    def _with_open_ends(self, operations: pd.DataFrame, cycles: pd.DataFrame, awaiting_cuts: pd.Series) -> pd.DataFrame:
+        """Operations that are weighed cut by cut, with only pickings for the cycles that go on."""
         all_cycles = pd.concat([self._cycles, cycles[_MATCHED_COLUMNS]]).drop_duplicates("cycle")
-        return with_cycles_that_go_on(operations, may_go_on, self._operations, all_cycles, self._typed_cuts)
+        going_on = [*cycles_that_go_on(operations, self._operations, all_cycles, self._typed_cuts), *awaiting_cuts]
+        with_result = cycles["cycle"][cycles["yield_kg_ha"].notna() | cycles["outcome"].notna()]
+        goes_on = operations["cycle"].isin(going_on) & ~operations["cycle"].isin(with_result)
+        # Two loads can be weighed on the last day, and only one of them ends the cycle.
+        is_earlier_load = (
+            operations.duplicated(["cycle", "operation", "date"], keep="last") & operations["quantity_kg"].notna()
+        )
+        is_not_last = (goes_on | is_earlier_load) & (operations["operation"] == HARVEST)
+        return operations.assign(operation=operations["operation"].mask(is_not_last, PICKING))
 
     def _new_plots(self, cycles: pd.DataFrame) -> pd.DataFrame:
         """A plot that is not known yet is taken to be as large as its largest cycle."""

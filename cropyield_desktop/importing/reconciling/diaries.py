@@ -39,7 +39,7 @@ def diary_entries(rows: pd.DataFrame) -> Entries:
         operations,
         faults,
         weighed_by_cut=cycles.index,
-        lacking_earlier_cuts=cycles.index[:0],
+        awaiting_cuts=cycles.index[:0],
     )
 
 

@@ -11,8 +11,6 @@ from cropyield_desktop.runtime.messages import _
 CYCLE_NUMBER = " cycle number"
 """The column that ties an operation to its cycle until that has a name. The space keeps it from being a user's."""
 OPENING_OPERATIONS = (*STARTS, PLANNED_SOWING)
-# A judgement: areas that differ by a smaller share are one area, rounded or converted in two ways.
-AREA_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +24,8 @@ class Entries:
     faults: list[Fault]
     weighed_by_cut: pd.Index
     """The numbers of the cycles whose weights are each of one cut. The others have one for the whole crop."""
-    lacking_earlier_cuts: pd.Index
-    """The numbers of those whose sowing is here, but not their first cuts."""
+    awaiting_cuts: pd.Index
+    """The numbers of those that have a row for a cut with no date yet."""
 
 
 def rows_that_have(rows: pd.DataFrame, columns: list[str], faults: list[Fault]) -> pd.DataFrame:

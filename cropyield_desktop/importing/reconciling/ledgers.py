@@ -1,11 +1,10 @@
 """A ledger has a row for each cycle, a column of dates for each operation, and the weight of the whole crop."""
 
-import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, Entries, rows_that_have
-from cropyield_desktop.importing.reconciling.rows_of_cuts import rows_of_cuts
+from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, rows_of_cuts
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.frames import conform
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, TABLES
@@ -15,12 +14,13 @@ from cropyield_desktop.runtime.messages import _
 _WEIGHT_DECIMALS = 3
 
 
-def ledger_entries(rows: pd.DataFrame, plot_areas_ha: pd.Series) -> Entries:
+def ledger_entries(rows: pd.DataFrame, land: KnownLand) -> Entries:
     """A cycle for each row, or for the rows of its cuts, and an operation for each date."""
     faults: list[Fault] = []
     rows = rows_that_have(rows, ["plot", "crop"], faults)
-    rows, cycle_numbers, is_one_cut, lacks_earlier_cuts = rows_of_cuts(rows, plot_areas_ha)
-    rows = rows.assign(quantity_kg=rows.get("quantity_kg", np.nan))
+    of_cuts = rows_of_cuts(rows, land)
+    rows = of_cuts.rows
+    cycle_numbers = of_cuts.cycle_numbers
     date_columns = [name for name in rows if name.startswith(DATE_OF)]
     operations = _operation_for_each_date(rows, date_columns)
     operations["quantity_kg"] = _weights_of_cuts(operations, rows["quantity_kg"])
@@ -35,13 +35,14 @@ def ledger_entries(rows: pd.DataFrame, plot_areas_ha: pd.Series) -> Entries:
     # The rows of a cycle's cuts all repeat its sowing.
     is_later_row = operations[CYCLE_NUMBER] != operations[CYCLE_NUMBER].map(cycle_numbers)
     operations[CYCLE_NUMBER] = operations[CYCLE_NUMBER].map(cycle_numbers)
-    operations = operations[~(is_later_row & operations.duplicated([CYCLE_NUMBER, "operation", "date"]))]
+    is_repeated = operations.duplicated([CYCLE_NUMBER, "operation", "date"]) & ~operations["operation"].isin(CUTS)
+    operations = operations[~(is_later_row & is_repeated)]
     return Entries(
         conform(cycles, TABLES["cycles"]),
         operations,
         faults,
-        weighed_by_cut=cycles.index[is_one_cut[cycles.index]],
-        lacking_earlier_cuts=cycles.index[lacks_earlier_cuts[cycles.index]],
+        weighed_by_cut=cycles.index[of_cuts.is_one_cut[cycles.index]],
+        awaiting_cuts=cycles.index[of_cuts.awaits_cut[cycles.index]],
     )
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reconciling.entries import AREA_TOLERANCE, CYCLE_NUMBER, OPENING_OPERATIONS, Entries
+from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, OPENING_OPERATIONS, Entries
 from cropyield_desktop.records.cycle_names import new_cycle_names
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.tables import HARVEST
+from cropyield_desktop.records.units import AREA_TOLERANCE
 from cropyield_desktop.runtime.messages import _
 
 # All three are judgements.

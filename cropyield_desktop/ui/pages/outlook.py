@@ -88,7 +88,7 @@ class OutlookPage(Page):
         else:
             table = overview.season_of(crop, period)
             self.headline.setText(overview.season_sentence(crop))
-            draw_season(self.season_chart, table)
+            draw_season(self.season_chart, overview, crop, period)
         self.weeks.show_frame(table)
 
     def _issue(self, snapshot: Snapshot) -> None:

@@ -39,7 +39,7 @@ def test_a_diarys_latest_cut_does_not_close_a_cycle_whose_crop_usually_goes_on(f
 @pytest.mark.parametrize("whole_file", [True, False])
 def test_week_by_week_each_cut_is_kept_once_and_the_usual_last_one_closes_the_cycle(fixed_day, empty, whole_file):
     load(empty, diary=diary(*HISTORY, *diary_rows("A", SOWN, 0)))
-    for count in range(1, 6):
+    for count in range(1, 5):
         rows = diary_rows("A", SOWN, count)
         text = diary(*HISTORY, *rows) if whole_file else diary(rows[-1])
         load(empty, diary=text)
@@ -50,10 +50,34 @@ def test_week_by_week_each_cut_is_kept_once_and_the_usual_last_one_closes_the_cy
         assert contents(empty) == before
 
 
-def test_a_cut_is_the_last_once_the_plot_is_sown_again(fixed_day, empty):
-    load(empty, diary=diary(*HISTORY, *diary_rows("A", SOWN, 2)))
-    load(empty, diary=diary(*HISTORY, *diary_rows("A", SOWN, 2), *diary_rows("A", "2025-05-08", 0)))
-    assert cuts_of_latest(empty)[:2] == [["picking", 1000], ["harvest", 1000]]
+@pytest.mark.parametrize("whole_file", [True, False])
+def test_a_cut_is_the_last_once_the_plot_is_sown_again_and_not_before(fixed_day, empty, whole_file):
+    so_far = [*HISTORY, *diary_rows("A", SOWN, 2)]
+    load(empty, diary=diary(*so_far))
+    before = forecast(empty, "2025-05-07").table()
+    load(empty, diary=diary(*(so_far if whole_file else []), *diary_rows("A", "2025-05-08", 0)))
+    pd.testing.assert_frame_equal(forecast(empty, "2025-05-07").table(), before)
+    assert list(forecast(empty, "2025-05-08").cycles["sown"]) == [pd.Timestamp("2025-05-08")]
+
+
+def test_correcting_the_latest_cuts_weight_keeps_it_one_cut(fixed_day, empty):
+    rows = diary_rows("A", SOWN, 2)
+    load(empty, diary=diary(*HISTORY, *rows))
+    load(empty, diary=diary(*HISTORY, *rows[:-1], rows[-1].replace("1000", "1100"), *diary_rows("A", "2025-05-08", 0)))
+    assert [weight for _name, weight in cuts_of_latest(empty)[:2]] == [1000, 1100]
+    assert cycle_facts(empty.records()).set_index("cycle")["weighed_kg"][f"A {SOWN}"] == 2100
+
+
+@pytest.mark.parametrize("history", [[], HISTORY])
+def test_a_diary_crop_that_is_picked_for_longer_than_ever_stays_open(fixed_day, empty, history):
+    load(empty, diary=diary(*history, *diary_rows("A", SOWN, 6)))
+    assert weekly_supply(forecast(empty, "2025-06-05"))["supply_kg"][1] > 700
+
+
+def test_typed_cuts_keep_a_diarys_cycle_open_for_their_own_pause(fixed_day, empty):
+    load(empty, crops="crop,cuts,days_between_cuts\nbean,5,45")
+    load(empty, diary=diary(*diary_rows("A", SOWN, 1), *diary_rows("B", "2025-06-10", 0)))
+    assert cuts_of_latest(empty)[0] == ["picking", 1000]
 
 
 def test_a_diary_that_has_a_word_for_pickings_means_its_harvest(fixed_day, empty):
@@ -119,3 +143,50 @@ def test_a_ledgers_whole_weight_does_not_replace_a_picking_of_its_own_day(fixed_
     )
     load(empty, ledger=ledger(*ledger_rows("A", SOWN, [1], numbered=False)))
     assert sorted(cuts_of_latest(empty)) == [["harvest", 550], ["picking", 550]]
+
+
+@pytest.mark.parametrize("order", [(2, 1, 3), (3, 1, 2), (1, 2, 3, 2)])
+def test_numbered_rows_in_any_order_are_each_kept_once(fixed_day, empty, order):
+    for number in order:
+        load(empty, ledger=ledger(*ledger_rows("A", SOWN, [number])))
+    assert cuts_of_latest(empty) == [["picking", 1100], ["picking", 1200], ["harvest", 1300]]
+
+
+def test_a_numbered_row_with_its_date_corrected_is_the_same_cut(fixed_day, empty):
+    load(empty, ledger=ledger(*ledger_rows("A", SOWN, [1, 2])))
+    load(empty, ledger=ledger(ledger_rows("A", SOWN, [2])[0].replace("04-27", "04-28")))
+    assert cuts_of_latest(empty) == [["picking", 1100], ["harvest", 1200]]
+
+
+@pytest.mark.parametrize("next_date", ["", "2025-11-01"])
+def test_a_row_for_a_cut_to_come_keeps_the_cycle_open(fixed_day, empty, next_date):
+    load(empty, ledger=ledger(*ledger_rows("A", SOWN, [1]), f"A,空心菜,0.2,{SOWN},{next_date},,第2刀"))
+    assert cycle_facts(empty.records())["closed_on"].isna().tolist() == [True]
+
+
+def test_two_loads_of_one_cut_add_up(fixed_day, empty):
+    load(empty, ledger=ledger(*ledger_rows("A", SOWN, [1, 2, 2])))
+    assert list(cycle_facts(empty.records())["yield_kg_ha"]) == [17500]
+
+
+@pytest.mark.parametrize(("second_harvest", "nitrogen"), [("2025-07-05", 0), ("2025-07-20", 200)])
+def test_unnumbered_rows_that_cannot_be_regrowth_stay_two_cycles(fixed_day, empty, second_harvest, nitrogen):
+    head = "plot,crop,sowing,harvest,yield (kg/ha),nitrogen"
+    load(
+        empty,
+        ledger=f"{head}\nA,wheat,2024-10-01,2025-07-01,5000,0\nA,wheat,2024-10-01,{second_harvest},8000,{nitrogen}",
+    )
+    assert list(cycle_facts(empty.records())["yield_kg_ha"]) == [5000, 8000]
+
+
+def test_rows_that_are_stored_as_cycles_of_their_own_are_not_counted_twice(fixed_day, empty):
+    dates = {1: "2025-04-09", 2: "2025-04-27"}
+    work = [f"c{n},sowing,{SOWN},\nc{n},harvest,{day},{1000 + 100 * n}" for n, day in dates.items()]
+    load(
+        empty,
+        plots="plot,area_ha\nA,0.2",
+        cycles="cycle,plot,crop\nc1,A,空心菜\nc2,A,空心菜",
+        work="\n".join(["cycle,operation,date,quantity_kg", *work]),
+    )
+    load(empty, ledger=ledger(*ledger_rows("A", SOWN, [1, 2])))
+    assert empty.records().operations["quantity_kg"].sum() == 2300

@@ -1,0 +1,110 @@
+"""The weights of a crop's cuts as a forecast can go by them: without typos, thinnings and reported losses."""
+
+import numpy as np
+import pandas as pd
+
+from cropyield_desktop.records.columns import Columns
+from cropyield_desktop.records.cuts import CUT_COLUMNS, typed_cuts
+from cropyield_desktop.records.days import day_numbers
+from cropyield_desktop.records.known import Known
+
+BELIEVED_CUT_COLUMNS: Columns = CUT_COLUMNS | {
+    "is_doubted": "Whether it weighs far more than the crop's others, or than is typed",
+    "believed_kg": "The weight, with a usual one for a doubted one, and as it would be without the reported losses",
+    "is_thinning": "Whether it came too early, and weighed too little, for a first cut",
+}
+
+# The numbers in this file are judgements.
+# A cut is doubted at this many times the crop's largest ones, by weight and by area alike, given this many cuts.
+# With fewer, it is compared with what is typed.
+_WILD_FACTOR = 4
+_LARGEST_QUANTILE = 0.9
+_MIN_CUTS_TO_DOUBT = 5
+# In a closed cycle with fewer cuts than this, a wild one makes a wild yield, which is doubted as that.
+_MIN_CUTS_OF_CLOSED = 3
+# A thinning weighs less than this share of a usual cut.
+_THINNING_WEIGHT_SHARE = 0.25
+# What is picked after a heavier loss than this says little of what would have been.
+_HEAVIEST_LOSS = 0.8
+# Until more than this many cuts show otherwise, one strays by this much. None counts as straying by more than the last.
+_PRIOR_CUTS = 3
+_PRIOR_CUT_DEVIATION = 0.4
+_WIDEST_CUT_DEVIATION = 2
+
+
+def without_wild_cuts(known: Known, crop: str) -> pd.DataFrame:
+    """The crop's cuts, with the `BELIEVED_CUT_COLUMNS` up to `believed_kg`, which is mended for wild cuts alone."""
+    cuts = known.cuts[known.cuts["cycle_id"].isin(known.cycles.index[known.cycles["crop"] == crop])]
+    area_ha = cuts["cycle_id"].map(known.cycles["area_ha"])
+    # A ledger gives 0 to the cuts whose weight it adds to a later one.
+    weights_kg = cuts["quantity_kg"].where(cuts["quantity_kg"] > 0)
+    is_open = cuts["cycle_id"].isin(known.open_cycles.index)
+    has_many = cuts.groupby("cycle_id")["day"].transform("size") >= _MIN_CUTS_OF_CLOSED
+    if weights_kg.count() >= _MIN_CUTS_TO_DOUBT:
+        is_wild = _is_wild(weights_kg) & _is_wild(weights_kg / area_ha)
+        usual_kg = (weights_kg / area_ha).dropna().quantile(0.5) * area_ha
+    else:
+        usual_kg = _typed_cut_kg_ha(known, crop) * area_ha
+        is_wild = weights_kg > _WILD_FACTOR * usual_kg
+    is_doubted = is_wild & (is_open | has_many)
+    return cuts.assign(is_doubted=is_doubted, believed_kg=weights_kg.mask(is_doubted, usual_kg))
+
+
+def believed_cuts(known: Known, crop: str, usual_where_doubted_kg_ha: pd.Series) -> pd.DataFrame:
+    """The crop's cuts, with `BELIEVED_CUT_COLUMNS`. The series has the cycles whose yield is doubted, by id."""
+    cuts = without_wild_cuts(known, crop)
+    of_yields = _corrections(known.cycles[known.cycles["crop"] == crop], usual_where_doubted_kg_ha)
+    believed_kg = cuts["believed_kg"] * cuts["cycle_id"].map(of_yields).fillna(1) / _shares_left(known, cuts)
+    cuts = cuts.assign(believed_kg=believed_kg)
+    return cuts.assign(is_thinning=_are_thinnings(known, crop, cuts))
+
+
+def cut_deviation(cuts: pd.DataFrame) -> float:
+    """How much one of these `believed_cuts` strays from its cycle's level, as the deviation of its logarithm."""
+    weighed = cuts[cuts["believed_kg"] > 0]
+    steps = np.log(weighed["believed_kg"]).groupby(weighed["cycle_id"]).diff().dropna()
+    # A step has the luck of two cuts.
+    squares = ((steps - steps.median()) ** 2 / 2).clip(upper=_WIDEST_CUT_DEVIATION**2).sum()
+    return float(np.sqrt((squares + _PRIOR_CUTS * _PRIOR_CUT_DEVIATION**2) / (len(steps) + _PRIOR_CUTS)))
+
+
+def _is_wild(weights: pd.Series) -> pd.Series:
+    return weights > _WILD_FACTOR * weights.dropna().quantile(_LARGEST_QUANTILE, interpolation="lower")
+
+
+def _typed_cut_kg_ha(known: Known, crop: str) -> float:
+    typed_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"][crop]
+    return typed_kg_ha / len(typed_cuts(known.records, crop).days_after_first)
+
+
+def _corrections(cycles: pd.DataFrame, usual_where_doubted_kg_ha: pd.Series) -> pd.Series:
+    """By cycle id, what brings a doubted yield to the usual. None where its weight is usual, and its area at fault."""
+    yield_kg_ha = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] > 0)
+    log_corrections = np.log(usual_where_doubted_kg_ha / yield_kg_ha)
+    log_weights = np.log(yield_kg_ha * cycles["area_ha"])
+    from_usual_weight = log_weights - log_weights.dropna().quantile(0.5)
+    return np.exp(log_corrections[(from_usual_weight + log_corrections).abs() < from_usual_weight.abs()])
+
+
+def _are_thinnings(known: Known, crop: str, cuts: pd.DataFrame) -> pd.Series:
+    of_cycle = known.cycles.loc[cuts["cycle_id"]].set_axis(cuts.index)
+    weights_kg_ha = cuts["believed_kg"] / of_cycle["area_ha"]
+    usual_kg_ha = weights_kg_ha[of_cycle["harvest"].notna()].dropna().quantile(0.5)
+    if np.isnan(usual_kg_ha):
+        usual_kg_ha = _typed_cut_kg_ha(known, crop)
+    is_early = cuts["day"] < day_numbers(known.thinning_until[cuts["cycle_id"]])
+    is_harvest = cuts["day"] == day_numbers(of_cycle["harvest"])
+    return is_early & ~is_harvest & (weights_kg_ha < _THINNING_WEIGHT_SHARE * usual_kg_ha)
+
+
+def _shares_left(known: Known, cuts: pd.DataFrame) -> pd.Series:
+    """For each cut, the share of its crop that the losses reported before it had left."""
+    reports = known.records.damage
+    pairs = (
+        cuts.assign(cycle=cuts["cycle_id"].map(known.cycles["cycle"]).astype("str"))
+        .reset_index(names="cut")
+        .merge(reports, on="cycle")
+    )
+    earlier = pairs[day_numbers(pairs["date"]) < pairs["day"]]
+    shares = (1 - earlier["loss_pct"] / 100).groupby(earlier["cut"]).prod()
+    return shares.reindex(cuts.index, fill_value=1.0).clip(lower=1 - _HEAVIEST_LOSS)
