@@ -43,8 +43,9 @@ def onions():
 
 def with_latest_harvest_times(records, factor):
     operations = records.operations.copy()
-    whole_beds = operations[(operations["operation"] == "harvest") & (operations["quantity_kg"] > 120)]
-    row = whole_beds["date"].idxmax()
+    # A bed of about the usual weight: an unusual one has a rightful say in the others, which its typo takes away.
+    usual_beds = operations[(operations["operation"] == "harvest") & operations["quantity_kg"].between(150, 200)]
+    row = usual_beds["date"].idxmax()
     operations.loc[row, "quantity_kg"] *= factor
     return replace(records, operations=operations), operations["cycle"][row]
 
