@@ -148,7 +148,7 @@ def _part_weights(validated_parts: np.ndarray, yield_kg_ha: np.ndarray, harvests
     """Each part's weight: fitted on the forward folds, and then drawn toward the average where cycles are few."""
     validated = ~np.isnan(validated_parts[:, 0])
     # Stations share their year's weather, so the evidence is counted in months of harvest, not in rows.
-    months = harvests[validated].dt.to_period("M").nunique()
+    months = harvests[validated].to_numpy("datetime64[M]")
     prior = np.array(list(_PRIOR_WEIGHTS.values()))
     weights = blend_weights(validated_parts[validated, :-1], yield_kg_ha[validated], prior, months)
     caution = _HALF_AVERAGE_CYCLES**2 / (_HALF_AVERAGE_CYCLES**2 + len(yield_kg_ha) ** 2)

@@ -16,6 +16,8 @@ from cropyield_desktop.training.scores import ranking
 from tests.helpers import forecast
 from tests.simulated_farms import cut_to_order, date, records_of, yearly_trial
 
+EVEN = np.array([0.5, 0.5])
+
 
 def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
     random = np.random.default_rng(0)
@@ -34,12 +36,21 @@ def test_the_weights_leave_the_prior_only_as_the_folds_cover_more_months():
     # The two parts' errors are unrelated and the second's are twice as large, so the best weights are 0.8 and 0.2.
     predicted = 100 + np.array([[1, 2], [1, -2], [-1, 2], [-1, -2]])
 
-    def weights(months):
-        return blend_weights(predicted, np.full(4, 100.0), np.array([0.5, 0.5]), months)
+    def weights(month_count):
+        months = np.repeat(np.arange(month_count), 4)
+        return blend_weights(np.tile(predicted, (month_count, 1)), np.full(len(months), 100.0), EVEN, months)
 
-    assert weights(0) == pytest.approx([0.5, 0.5])
-    assert 0.55 < weights(4)[0] < 0.7
-    assert weights(100_000) == pytest.approx([0.8, 0.2], abs=0.001)
+    assert weights(0) == pytest.approx(EVEN)
+    assert 0.5 < weights(1)[0] < 0.52
+    assert 0.65 < weights(2)[0] < 0.75
+    assert weights(200) == pytest.approx([0.8, 0.2], abs=0.005)
+
+
+def test_a_part_that_led_in_one_season_only_gains_no_weight():
+    # The second part is far off in the first of three harvest months, and a little ahead in the others.
+    errors = np.array([[0, 10], [2, 1], [2, 1]])
+    weights = blend_weights(100 + errors, np.full(3, 100.0), EVEN, months=np.arange(3))
+    assert weights == pytest.approx(EVEN, abs=0.01)
 
 
 def test_auto_beats_the_average_and_its_ranges_are_in_order(demo):
