@@ -31,9 +31,9 @@ NEXT_HARVEST_COLUMNS: Columns = {
     "harvest_date": "The likeliest day of one cut",
     "plot": "The cycle's plot",
     "crop": "Its crop",
+    "expected_kg": "The field weight of that cut, to the nearest 10 kg, or 1 kg below 100",
     "harvest_early": "The start of the date's 80% range",
     "harvest_late": "Its end",
-    "expected_kg": "The field weight of that cut, to the nearest 10 kg, or 1 kg below 100",
 }
 YEARLY_SEASON_COLUMNS: Columns = {
     "by": "`crop` for a yearly crop's whole season, or `station` or `variety` where it has several",

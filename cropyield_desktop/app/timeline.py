@@ -40,14 +40,15 @@ class Timeline:
     """`TIMELINE_CYCLE_COLUMNS`, indexed by cycle id."""
     operations_of_crop: dict[str, tuple[str, ...]]
     """The operation that opens each phase."""
-    longest_season_days: float
-    """Of the crops' usual seasons. 0 if none is known."""
+    usual_season_days: float
+    """The median of the crops' usual seasons. 0 if none is known."""
 
 
 def make_timeline(forecast: Forecast) -> Timeline:
     """The timeline of a forecast that has the models of all crops."""
     known = forecast.known
     calendars = {crop: model.history.calendar for crop, model in forecast.models.items()}
+    season_days = [calendar.usual_days for calendar in calendars.values() if not np.isnan(calendar.usual_days)]
     parts = [_bars(cycles, _phase_bounds(forecast, crop, cycles)) for crop, cycles in known.cycles.groupby("crop")] or [
         _bars(known.cycles, np.zeros((0, 2)))
     ]
@@ -57,7 +58,7 @@ def make_timeline(forecast: Forecast) -> Timeline:
         cuts=_cut_marks(forecast),
         cycles=known.cycles[list(TIMELINE_CYCLE_COLUMNS)],
         operations_of_crop={crop: calendar.operations for crop, calendar in calendars.items()},
-        longest_season_days=float(np.nanmax([0, *(calendar.usual_days for calendar in calendars.values())])),
+        usual_season_days=float(np.median(season_days)) if season_days else 0.0,
     )
 
 

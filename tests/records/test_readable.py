@@ -21,3 +21,8 @@ def test_the_products_columns_take_the_offices_units_and_a_users_own_do_not():
     assert amount("quantity_kg", 1_250_000, "+") == "+1,250 t"
     assert heading_of("nitrogen_kg_ha") == "nitrogen_kg_ha"
     assert cell_text("nitrogen_kg_ha", 10_000.0) == "10,000"
+
+
+@pytest.mark.parametrize(("weight_kg", "words"), [(0, "0 kg"), (43.0, "43 kg"), (4.25, "4.25 kg"), (677.4, "677 kg")])
+def test_an_amount_has_decimals_only_where_they_say_something(weight_kg, words):
+    assert amount("quantity_kg", weight_kg) == words

@@ -81,9 +81,14 @@ def _add_harvests(document: Document, harvests: pd.DataFrame) -> None:
         document.paragraph(_("No harvest is expected in the next two weeks."))
         return
     for date, of_day in harvests.groupby("harvest_date"):
-        weight = amount("expected_kg", of_day["expected_kg"].sum())
-        document.paragraph(f"{date.date()}: {weight} ({listed(of_day['plot'], _MOST_PLOTS_NAMED)})")
+        crops = [_crop_total(crop, cuts) for crop, cuts in of_day.groupby("crop")]
+        document.paragraph(f"{date.date()}: {'; '.join(crops)}")
     document.table(harvests)
+
+
+def _crop_total(crop: str, cuts: pd.DataFrame) -> str:
+    weight = amount("expected_kg", cuts["expected_kg"].sum())
+    return f"{crop} {weight} ({listed(cuts['plot'].drop_duplicates(), _MOST_PLOTS_NAMED)})"
 
 
 def _supply_chart(overview: Overview, crop: str) -> Chart:

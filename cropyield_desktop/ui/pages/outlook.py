@@ -54,7 +54,7 @@ class OutlookPage(Page):
         )
         left = column((supply, 5), (card("", self.weeks), 4))
         right = column((card(_("Alerts"), self.alerts), 1), (card(_("Next harvests"), self.harvests), 2))
-        self.lay_out(column(header, (row((left, 5), (right, 4)), 1)))
+        self.lay_out(column(header, (row((left, 8), (right, 7)), 1)))
 
     def draw(self) -> str | None:
         overview = self.session.overview

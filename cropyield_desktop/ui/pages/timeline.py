@@ -80,7 +80,7 @@ class TimelinePage(Page):
         """On the as-of date, or on the last cycle's end if the records stop before it."""
         self._centred_on = timeline.as_of
         centre = min(day_number(timeline.as_of), timeline.bars["after_last"].max())
-        season_days = max(_SHORTEST_SEASON_DAYS, timeline.longest_season_days)
+        season_days = max(_SHORTEST_SEASON_DAYS, timeline.usual_season_days)
         first, last = centre - _SEASONS_BEHIND * season_days, centre + _SEASONS_AHEAD * season_days
         self.chart.view.setXRange(first, last, padding=0)
 

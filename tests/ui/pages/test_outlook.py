@@ -8,9 +8,10 @@ from cropyield_desktop.app.overview import YEARLY_SEASON_COLUMNS
 from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.ui.documents.document import Document
 from cropyield_desktop.ui.theme import BLUE
 from tests.helpers import DAY, TODAY, assert_columns
-from tests.simulated_farms import date, picked_weekly, save, yearly_trial
+from tests.simulated_farms import date, market_garden, picked_weekly, save, yearly_trial
 from tests.ui.driving import menu, pixels_of, press, settle, visit, wait_until
 
 
@@ -164,3 +165,28 @@ def test_the_weighing_form_takes_a_cut_for_the_last_only_where_it_usually_is(win
     form = window.view.forms.harvest()
     assert form.fields[""].isChecked() == is_ticked
     form.reject()
+
+
+def test_the_printed_days_total_each_crop_apart(window, empty, choose_file, tmp_path, monkeypatch):
+    paragraphs = []
+    add_paragraph = Document.paragraph
+
+    def noted(document, words):
+        paragraphs.append(words)
+        add_paragraph(document, words)
+
+    monkeypatch.setattr(Document, "paragraph", noted)
+    save(market_garden(seed=0, years=2), empty)
+    use_model(empty, "average")
+    window.open_workspace(empty.path)
+    window.session.set_as_of(date(365 + 200))
+    page = visit(window, "outlook")
+    choose_file(tmp_path / "week.pdf")
+    press(page, "Save PDF…")
+    settle(window)
+
+    totals_kg = window.session.overview.harvests.groupby(["harvest_date", "crop"])["expected_kg"].sum()
+    assert totals_kg.index.get_level_values("harvest_date").has_duplicates
+    for (day, crop), total_kg in totals_kg.items():
+        (line,) = [words for words in paragraphs if words.startswith(f"{day.date()}: ")]
+        assert f"{crop} {total_kg:,.0f} kg (" in line
