@@ -56,14 +56,19 @@ def upgrade_note(workspace: Workspace) -> str:
     )
 
 
-def close_in_window(workspace: Workspace) -> None:
-    """End the plugins' worker, and back up whatever has changed since the last backup, however recent that was."""
+def close_in_window(workspace: Workspace) -> str:
+    """End the plugins' worker, and back up whatever has changed since the last backup, however recent that was.
+
+    Returns the words that say which backup could not be made, or the empty text.
+    """
     dismiss_resident_worker()
+    failures: list[str] = []
     try:
-        back_up_if_due(workspace, every=timedelta())
-    except Refusal:
+        back_up_if_due(workspace, Job(on_note=failures.append), every=timedelta())
+    except Refusal as refusal:
         # The file has gone, as with a stick that was pulled out. The window must still close.
-        return
+        failures.append(_("No backup was made on closing. {cause}", cause=refusal))
+    return "\n".join(failures)
 
 
 def last_opened() -> Path | None:

@@ -1,9 +1,11 @@
 """Backing up, by hand and automatically, restoring, and checking for damage."""
 
 import shutil
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from cropyield_desktop.runtime.files import new_draft
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.runtime.user_folder import read_preferences, save_preference
@@ -13,6 +15,8 @@ from cropyield_desktop.store.copies import (
     backup_folder,
     damage_in,
     identity,
+    is_untouched_copy,
+    mark_as_in_use,
     overwrite_in_place,
     safety_copy,
     verified_copy,
@@ -34,8 +38,6 @@ _THINNING = (
 _NEWEST_ALWAYS_KEPT = 3
 _AUTOMATIC_ENDING = " automatic.db"
 _TIME_IN_NAME_LENGTH = len("2025-01-31 12.00.00.000000")
-# No copy takes this long, so an older draft was left by a program that died.
-_DRAFT_ABANDONED_AFTER = timedelta(hours=1)
 
 
 def back_up(workspace: Workspace, target: Path, job: Job = UNWATCHED) -> None:
@@ -65,7 +67,6 @@ def back_up_if_due(workspace: Workspace, job: Job = UNWATCHED, every: timedelta 
             if _is_due(earlier, revisions, now, every):
                 back_up(workspace, folder / f"{now:{TIME_IN_NAME}} {workspace.path.stem}{_AUTOMATIC_ENDING}", job)
                 _thin_out(earlier, now)
-                _remove_abandoned_drafts(folder, now)
         except (Refusal, OSError) as error:
             place = root or _("your own folder")
             job.on_note(_("No automatic backup was made in {place}. {cause}", place=place, cause=error))
@@ -97,10 +98,11 @@ def restore(backup: Path, path: Path) -> Path | None:
     identity(backup)
     if path.exists() and path.samefile(backup):
         raise Refusal(_("The backup and the workspace are the same file."))
-    draft = path.with_name(f".restoring-{path.name}")
+    draft = new_draft(path)
     try:
         verified_copy(backup, draft)
         migrate(draft)
+        mark_as_in_use(draft)
         # Nothing is replaced until every table of the backup has been read.
         Workspace(draft).records()
         return _put_in_place(draft, path, backup.suffix)
@@ -125,7 +127,7 @@ def _may_be_replaced(target: Path, workspace: Workspace) -> bool:
     if target.samefile(workspace.path):
         return False
     try:
-        return identity(target) == identity(workspace.path)
+        return identity(target) == identity(workspace.path) and is_untouched_copy(target)
     except Unusable:
         return False
 
@@ -140,9 +142,12 @@ def _revisions_worth_keeping(path: Path) -> dict[str, str]:
 
 
 def _automatic_backups(folder: Path) -> dict[datetime, Path]:
-    """By the moment in each one's name."""
-    paths = sorted(folder.glob(f"[0-9]*{_AUTOMATIC_ENDING}"))
-    return {datetime.strptime(path.name[:_TIME_IN_NAME_LENGTH], TIME_IN_NAME): path for path in paths}
+    """By the moment in each one's name. A file that the user has put there or renamed has none, and is left alone."""
+    by_moment = {}
+    for path in sorted(folder.glob(f"*{_AUTOMATIC_ENDING}")):
+        with suppress(ValueError):
+            by_moment[datetime.strptime(path.name[:_TIME_IN_NAME_LENGTH], TIME_IN_NAME)] = path
+    return by_moment
 
 
 def _is_due(earlier: dict[datetime, Path], revisions: dict[str, str], now: datetime, every: timedelta) -> bool:
@@ -165,12 +170,6 @@ def _thin_out(earlier: dict[datetime, Path], now: datetime) -> None:
     for moment, path in earlier.items():
         if moment not in kept:
             path.unlink()
-
-
-def _remove_abandoned_drafts(folder: Path, now: datetime) -> None:
-    for draft in folder.glob(".*.part"):
-        if now - datetime.fromtimestamp(draft.stat().st_mtime) > _DRAFT_ABANDONED_AFTER:
-            draft.unlink()
 
 
 def _second_place_preference(workspace: Workspace) -> str:

@@ -1,12 +1,15 @@
 """Verified copies of a workspace file, which is all that a backup is."""
 
+import hashlib
 import os
+import platform
 import re
 import sqlite3
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from cropyield_desktop.runtime.files import new_draft
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.runtime.user_folder import user_folder
@@ -16,6 +19,10 @@ from cropyield_desktop.store.connection import Unusable, applied_migrations, con
 TIME_IN_NAME = "%Y-%m-%d %H.%M.%S.%f"
 # The schema makes an identity of eight random bytes, in hexadecimal.
 _IDENTITY_LENGTH = 16
+# Enough hexadecimal digits to tell the few copies of one workspace apart.
+_PLACE_CODE_LENGTH = 8
+# Where SQLite's file header counts the transactions that have written to the file.
+_CHANGE_COUNTER_BYTES = slice(24, 28)
 # Judgements of how much work may pass between chances to cancel. With SQLite's usual page, this is 8 MB.
 _PAGES_AT_ONCE = 2000
 _INSTRUCTIONS_AT_ONCE = 100_000
@@ -39,6 +46,19 @@ def identity(path: Path) -> str:
     return re.sub(r"[^0-9a-f]", "", stored)[:_IDENTITY_LENGTH] or "unknown"
 
 
+def is_untouched_copy(path: Path) -> bool:
+    """Whether the file is as `verified_copy` wrote it, in one transaction. A workspace has had several."""
+    with path.open("rb") as file:
+        header = file.read(_CHANGE_COUNTER_BYTES.stop)
+    return int.from_bytes(header[_CHANGE_COUNTER_BYTES], "big") == 1
+
+
+def mark_as_in_use(path: Path) -> None:
+    """Write to the file without changing its contents, so that it is no longer an untouched copy."""
+    with connect(path) as connection:
+        connection.execute("PRAGMA user_version = 0")
+
+
 def damage_in(connection: sqlite3.Connection, job: Job = UNWATCHED) -> list[str]:
     """A line for each fault that SQLite finds in the file, and for each table with rows that refer to nothing."""
     connection.set_progress_handler(job.cancelled.is_set, _INSTRUCTIONS_AT_ONCE)
@@ -60,7 +80,7 @@ def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
     def report(_status: int, pages_left: int, page_count: int) -> None:
         job.report(_COPYING_SHARE * (1 - pages_left / page_count))
 
-    draft = target.with_name(f".{os.getpid()}-{target.name}.part")
+    draft = new_draft(target)
     try:
         with connect(source) as original, connect(draft, create=True, shown_as=target) as copy:
             # A draft that is cut short is thrown away, so it needs no journal.
@@ -77,8 +97,14 @@ def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
 
 
 def backup_folder(path: Path, root: Path | None = None) -> Path:
-    """This workspace's own folder under `root`, or else among the user's backups. It is created on first use."""
-    folder = (root or user_folder("backups")) / identity(path)
+    """This file's own folder under `root`, or else among the user's backups. It is created on first use.
+
+    The folders of a workspace's copies, and of the places where it was before, lie beside it.
+    """
+    family_folder = (root or user_folder("backups")) / identity(path)
+    # Without its parents: a stick that is not there must not become a folder on the disk.
+    family_folder.mkdir(exist_ok=True)
+    folder = family_folder / _name_of_place(path)
     folder.mkdir(exist_ok=True)
     return folder
 
@@ -97,3 +123,11 @@ def overwrite_in_place(source: Path, target: Path) -> None:
         live.execute("BEGIN EXCLUSIVE")
         live.execute("COMMIT")
         copy.backup(live)
+
+
+def _name_of_place(path: Path) -> str:
+    """The file's name, and a code for its folder and computer. Two computers may share one stick for backups."""
+    real_path = path.resolve()
+    place = f"{platform.node()} {os.path.normcase(real_path)}"
+    code = hashlib.sha256(os.fsencode(place)).hexdigest()[:_PLACE_CODE_LENGTH]
+    return f"{real_path.stem} {code}"

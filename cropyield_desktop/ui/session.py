@@ -153,12 +153,12 @@ class Session(QObject):
         """Make the automatic backup in the background, if it is time for one."""
         self.runner.start("automatic backup", partial(backups.back_up_if_due, self.workspace))
 
-    def close(self) -> None:
-        """Stop every timer and job, and wait for the jobs to end."""
+    def close(self) -> str:
+        """Stop every timer and job, wait for the jobs to end, and back up. Returns why that failed, if it did."""
         for timer in self.findChildren(QTimer):
             timer.stop()
         self.runner.shut_down()
-        close_in_window(self.workspace)
+        return close_in_window(self.workspace)
 
     def _timer(self, slot: Callable[[], None], *, once: bool = False) -> QTimer:
         timer = QTimer(self, singleShot=once)

@@ -50,12 +50,9 @@ class Window(QMainWindow):
             message_box(self, upgraded, QMessageBox.Icon.Information)
 
     def close_workspace(self) -> None:
-        """End its jobs and back it up."""
-        if self.session:
-            self.session.close()
-            self.session.deleteLater()
-        self.session = None
-        self.view = None
+        """End its jobs and back it up. A backup that fails is reported."""
+        if failure := self._end_session():
+            message_box(self, failure)
 
     def rebuild(self) -> None:
         """Make every widget afresh, as a new workspace, language, theme or unit calls for."""
@@ -109,12 +106,32 @@ class Window(QMainWindow):
             event.ignore()
             confirm(self, _not_yet_issued(), _("Close without it"), self._close_at_once)
             return
-        self.hide()
-        self.close_workspace()
+        if not self._back_up_and_hide():
+            event.ignore()
 
     def _close_at_once(self) -> None:
-        self.close_workspace()
-        self.close()
+        if self._back_up_and_hide():
+            self.close()
+
+    def _back_up_and_hide(self) -> bool:
+        """Returns whether the window may close now. If the backup fails, it closes once the user has read why."""
+        self.hide()
+        failure = self._end_session()
+        if failure:
+            self.rebuild()
+            self.show()
+            message_box(self, failure).finished.connect(self.close)
+        return not failure
+
+    def _end_session(self) -> str:
+        """Returns why the backup on closing failed, if it did."""
+        failure = ""
+        if self.session:
+            failure = self.session.close()
+            self.session.deleteLater()
+        self.session = None
+        self.view = None
+        return failure
 
     def _refuse_while_finalising(self) -> None:
         if self.session and self.session.awaits_final_snapshot:
