@@ -61,3 +61,12 @@ def type_into(window, table, row, column, words):
     QTest.keyClicks(editor, words)
     QTest.keyClick(editor, Qt.Key.Key_Return)
     settle(window)
+
+
+def type_keys(window, keys):
+    """Send each key to whatever has the focus by then, as a keyboard does. A tab is Tab and a new line is Enter."""
+    special = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return}
+    for key in keys:
+        QTest.keyClick(window.focusWidget(), special.get(key, key))
+        QApplication.processEvents()
+    settle(window)

@@ -1,22 +1,25 @@
 import multiprocessing
+import shutil
 import sys
 import time
 from functools import partial
 
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox
 
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.runtime.user_folder import user_folder
+from cropyield_desktop.store.backups import set_second_place
 from cropyield_desktop.store.workspace import Workspace
 from cropyield_desktop.training.stored import stored_model
 from cropyield_desktop.ui.application import show_error
 from cropyield_desktop.ui.dialogs.guide import Guide
 from cropyield_desktop.ui.language import apply_language
 from cropyield_desktop.ui.theme import BLUE, GREY, ORANGE
-from tests.helpers import DAY, TODAY, choice, forecast, set_settings
-from tests.ui.driving import pixels_of, press, settle, visit, wait_until
+from tests.helpers import DAY, TODAY, choice, forecast, load, set_settings
+from tests.ui.driving import pixels_of, press, settle, type_keys, visit, wait_until
 
 
 def test_from_the_welcome_page_through_import_and_training_to_charts(window, demo, tmp_path, monkeypatch):
@@ -110,3 +113,33 @@ def test_an_unexpected_error_is_logged_and_shown_and_the_window_lives_on(opened,
     assert "KeyError" in QApplication.clipboard().text()
     assert "KeyError" in (user_folder("logs") / "errors.log").read_text()
     assert len(visit(opened, "forecasts").table.frame_model.frame)
+
+
+@pytest.mark.parametrize("select_all", [False, True])
+def test_a_date_is_typed_as_it_is_written(window, empty, select_all):
+    window.open_workspace(empty.path)
+    field = window.view.as_of
+    for typed in ("2018-07-05", "2019/7/5", "2020.1.12", "20211231", "2024-02-29", "2023-11-1"):
+        field.clearFocus()
+        field.setFocus(Qt.FocusReason.TabFocusReason)
+        if select_all:
+            field.lineEdit().selectAll()
+        else:
+            field.setSelectedSection(field.Section.YearSection)
+        type_keys(window, typed + "\n")
+        assert window.session.as_of == pd.Timestamp(typed)
+
+
+def test_a_backup_that_fails_on_closing_is_reported_before_the_window_goes(window, empty, tmp_path):
+    (stick := tmp_path / "stick").mkdir()
+    load(empty, plots="plot,station\nA,S")
+    set_second_place(empty, str(stick))
+    window.open_workspace(empty.path)
+    settle(window)
+    shutil.rmtree(stick)
+    assert not window.close()
+    box = window.findChild(QMessageBox)
+    assert box.isVisible()
+    assert str(stick) in box.text()
+    box.accept()
+    assert not window.isVisible()

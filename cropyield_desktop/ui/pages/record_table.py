@@ -7,8 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QKeySequence
-from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QCompleter,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from cropyield_desktop.app.editing import names_in_use, save_cells
 from cropyield_desktop.records.labels import label, name_of
@@ -19,6 +27,8 @@ from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import colours
 from cropyield_desktop.ui.widgets.frame_model import ROOT, FrameModel, Index, Role
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
+
+_EndHint = QAbstractItemDelegate.EndEditHint
 
 
 class RecordModel(FrameModel):
@@ -33,6 +43,11 @@ class RecordModel(FrameModel):
         self.table = TABLES[table]
         self._draft: dict[str, str] = {}
         self._refused_cell: tuple[int, int] | None = None
+
+    @property
+    def last_edit_was_refused(self) -> bool:
+        """Whether a cell is marked as not saved."""
+        return self._refused_cell is not None
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows) + 1
@@ -54,6 +69,7 @@ class RecordModel(FrameModel):
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        self._refused_cell = None
         if value == self.data(index, Role.EditRole):
             return False
         if index.row() < len(self.rows):
@@ -74,6 +90,9 @@ class RecordModel(FrameModel):
         stored_ids = self.frame.index[self.rows[corner.row() : corner.row() + len(block)]].tolist()
         new_ids = [-number for number in range(1, len(block) - len(stored_ids) + 1)]
         texts = pd.DataFrame(block, stored_ids + new_ids)
+        # A blank line empties a stored row's cells, but makes no record.
+        is_blank = [not any(cells) for cells in block]
+        texts = texts[(texts.index >= 0) | ~np.array(is_blank)]
         names = self.frame.columns[corner.column() : corner.column() + texts.shape[1]]
         if len(names) < texts.shape[1]:
             self.problem.emit(_("What was pasted has more columns than fit from this cell."))
@@ -92,6 +111,7 @@ class RecordModel(FrameModel):
     def _save(self, texts: pd.DataFrame, index: Index) -> bool:
         # Such a column shows "Sowing" or 播種 for what is stored as sowing.
         stored_words = {name: texts[name].map(name_of, na_action="ignore") for name in texts if name in WORDED_COLUMNS}
+        self.hold_order(new_row_count=int((texts.index < 0).sum()))
         try:
             self.session.write(lambda workspace: save_cells(workspace, self.table.name, texts.assign(**stored_words)))
         except Refusal as refusal:
@@ -118,12 +138,17 @@ class _CellEditor(QStyledItemDelegate):
 
 
 class RecordTable(FrameTable):
-    """Cells are selected one by one, and can be pasted and cleared in blocks."""
+    """Cells are selected one by one, and can be pasted and cleared in blocks. Tab and Enter move as in Excel."""
+
+    edit_ended = Signal()
+    """The table must be given the stored rows at once, since the next key may be meant for a row just saved."""
 
     def __init__(self, session: Session, table: str) -> None:
         self.records = RecordModel(session, table)
         super().__init__(table, self.records)
         self.setSelectionBehavior(FrameTable.SelectionBehavior.SelectItems)
+        self._column_before_tabs: int | None = None
+        self.pressed.connect(self._forget_tabs)
         self.setShowGrid(True)
         self.setItemDelegate(_CellEditor(self))
         self.add_to_menu(_("Paste"), self.paste, QKeySequence.StandardKey.Paste)
@@ -132,14 +157,39 @@ class RecordTable(FrameTable):
     def begin_new_row(self) -> None:
         """Start typing in the first cell of the blank row."""
         index = self.records.index(len(self.records.rows), 0)
+        self._forget_tabs()
         self.setFocus()
         self.setCurrentIndex(index)
         self.edit(index)
 
+    def closeEditor(self, editor: QWidget, hint: _EndHint) -> None:
+        if hint not in (_EndHint.EditNextItem, _EndHint.EditPreviousItem, _EndHint.SubmitModelCache):
+            super().closeEditor(editor, hint)
+            return
+        super().closeEditor(editor, _EndHint.NoHint)
+        if self.records.last_edit_was_refused:
+            return
+        self.edit_ended.emit()
+        if hint == _EndHint.SubmitModelCache:
+            self._go_to_next_row()
+        else:
+            self._go_sideways(1 if hint == _EndHint.EditNextItem else -1)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_editing = self.state() == FrameTable.State.EditingState
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not is_editing:
+            self._go_to_next_row()
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            self._go_sideways(1 if event.key() == Qt.Key.Key_Tab else -1)
+        else:
+            if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right):
+                self._forget_tabs()
+            super().keyPressEvent(event)
+
     def paste(self) -> None:
         """Save the clipboard's cells from the selection's top left."""
         lines = csv.reader(io.StringIO(QApplication.clipboard().text()), delimiter="\t")
-        block = [cells for cells in lines if any(cells)]
+        block = _with_blank_lines_as_cells(list(lines))
         selection = self._selected_block() if block else None
         if selection is None:
             return
@@ -158,6 +208,25 @@ class RecordTable(FrameTable):
         if corner.row() < len(self.records.rows):
             self.records.enter(corner, np.full(shape, "").tolist())
 
+    def _go_sideways(self, step: int) -> None:
+        current = self.currentIndex()
+        if self._column_before_tabs is None:
+            self._column_before_tabs = current.column()
+        beside = current.siblingAtColumn(current.column() + step)
+        if beside.isValid():
+            self.setCurrentIndex(beside)
+
+    def _go_to_next_row(self) -> None:
+        """To the cell under the one where tabbing began."""
+        current = self.currentIndex()
+        row = min(current.row() + 1, len(self.records.rows))
+        column = current.column() if self._column_before_tabs is None else self._column_before_tabs
+        self._forget_tabs()
+        self.setCurrentIndex(self.records.index(row, column))
+
+    def _forget_tabs(self) -> None:
+        self._column_before_tabs = None
+
     def _selected_block(self) -> tuple[Index, tuple[int, int]] | None:
         """The top left cell, and the rows and columns of the selection. The blank row counts only on its own."""
         spans = self.selectionModel().selection()
@@ -167,3 +236,10 @@ class RecordTable(FrameTable):
         span = spans.at(0)
         height = max(1, min(span.height(), len(self.records.rows) - span.top()))
         return self.records.index(span.top(), span.left()), (height, span.width())
+
+
+def _with_blank_lines_as_cells(lines: list[list[str]]) -> list[list[str]]:
+    """A blank line is a row of empty cells, so that the next lands in its own row. Those at the end are dropped."""
+    width = max(map(len, lines), default=0)
+    last_filled = max((number for number, cells in enumerate(lines) if any(cells)), default=-1)
+    return [cells or [""] * width for cells in lines[: last_filled + 1]]

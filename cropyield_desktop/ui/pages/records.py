@@ -76,6 +76,7 @@ class RecordsPage(Page):
         if name not in self._tables:
             table = RecordTable(self.session, name)
             table.records.problem.connect(self._show_problem)
+            table.edit_ended.connect(self.redraw)
             self._stack_of_tables.addWidget(table)
             self._tables[name] = table
         return self._tables[name]

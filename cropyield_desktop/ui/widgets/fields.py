@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import QDate, QSignalBlocker, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
 
 from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
@@ -15,6 +15,7 @@ from cropyield_desktop.ui.widgets.layout import column
 # One long name must not push the rest of a toolbar off the screen.
 _WIDEST_CHOICE_PX = 320
 _NARROWEST_OPEN_CHOICE_PX = 200
+_DATE_SEPARATORS = ("-", "/", ".", " ")
 
 
 class Choice(QComboBox):
@@ -83,6 +84,18 @@ class DateField(QDateEdit):
     @value.setter
     def value(self, date: pd.Timestamp) -> None:
         self.setDate(QDate(date.year, date.month, date.day))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text().isdecimal() and self.lineEdit().selectedText() == self.text():
+            # Qt takes no digit in place of a whole date.
+            self.setSelectedSection(QDateEdit.Section.YearSection)
+        if event.text() not in _DATE_SEPARATORS:
+            super().keyPressEvent(event)
+            return
+        # A full year or month has already moved on and selected the next part. Qt would skip that part.
+        has_moved_on = self.lineEdit().hasSelectedText()
+        if not has_moved_on and self.currentSection() != QDateEdit.Section.DaySection:
+            self.focusNextPrevChild(True)
 
 
 class Ticks(QWidget):

@@ -29,18 +29,29 @@ class FrameModel(QAbstractTableModel):
         self._sort_column = -1
         self._sort_order = Qt.SortOrder.AscendingOrder
         self._search_words: list[str] = []
+        self._new_rows_expected: int | None = None
+        """None unless the order is held."""
 
     def show_frame(self, frame: pd.DataFrame) -> None:
         """Show new contents, under the same search and in the same order."""
         self.beginResetModel()
+        held_rows = self._rows_in_held_order(frame)
         self.frame = frame
         self._columns = [frame[name].array for name in frame]
-        self.rows = self._sorted(self._found_rows())
+        self.rows = self._sorted(self._found_rows()) if held_rows is None else held_rows
         self.endResetModel()
+
+    def hold_order(self, new_row_count: int) -> None:
+        """Keep the rows where they are through an edit that adds so many, until they are sorted or searched again.
+
+        Someone who types down a column does not look up to see whether the rows have moved.
+        """
+        self._new_rows_expected = (self._new_rows_expected or 0) + new_row_count
 
     def search(self, words: str) -> None:
         """Show only the rows in which every word is found, in a column of text, dates or years."""
         self._search_words = words.casefold().split()
+        self._new_rows_expected = None
         self.show_frame(self.frame)
 
     def id_at(self, row: int) -> Any:
@@ -50,6 +61,7 @@ class FrameModel(QAbstractTableModel):
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sort_column = column
         self._sort_order = order
+        self._new_rows_expected = None
         self.show_frame(self.frame)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -79,6 +91,18 @@ class FrameModel(QAbstractTableModel):
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         numeric = self._columns[column].dtype.kind in "fi"
         return (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
+
+    def _rows_in_held_order(self, frame: pd.DataFrame) -> np.ndarray | None:
+        """The places in the next frame of the rows now shown, then of new ones. Rows from elsewhere end the hold."""
+        if self._new_rows_expected is None:
+            return None
+        new_rows = np.flatnonzero(~frame.index.isin(self.frame.index))
+        if len(new_rows) > self._new_rows_expected:
+            self._new_rows_expected = None
+            return None
+        self._new_rows_expected = 0
+        shown_rows = frame.index.get_indexer(self.frame.index[self.rows])
+        return np.concatenate([shown_rows[shown_rows >= 0], new_rows])
 
     def _found_rows(self) -> np.ndarray:
         if not self._search_words:

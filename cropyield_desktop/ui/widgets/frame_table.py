@@ -58,14 +58,15 @@ class FrameTable(QTableView):
         model = self.frame_model
         if frame is model.frame:
             return
-        same_columns = list(frame) == list(model.frame) and len(model.frame) > 0
+        same_columns = list(frame) == list(model.frame)
+        was_empty = model.frame.empty
         current = self.currentIndex()
         current_id = model.id_at(current.row())
         scrolled = self.verticalScrollBar().value()
         model.show_frame(frame)
-        if not same_columns:
+        if was_empty or not same_columns:
             self._fit_columns()
-        elif current.isValid():
+        if same_columns and current.isValid():
             places = np.flatnonzero(frame.index[model.rows] == current_id)
             row = int(places[0]) if len(places) else min(current.row(), model.rowCount() - 1)
             self.setCurrentIndex(model.index(row, current.column()))

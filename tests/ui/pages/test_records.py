@@ -1,8 +1,10 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from cropyield_desktop.store.workspace import Workspace
-from tests.ui.driving import records_tab, settle, visit
+from tests.helpers import load
+from tests.ui.driving import records_tab, settle, type_keys, visit
 
 
 def test_cells_are_pasted_copied_and_sorted_in_the_offices_units_and_text_stays_text(opened, demo):
@@ -28,3 +30,54 @@ def test_cells_are_pasted_copied_and_sorted_in_the_offices_units_and_text_stays_
     page.table.selectRow(0)
     assert page.details.title.text().startswith("<b>A</b>")
     assert page.details.title.textFormat() == Qt.TextFormat.PlainText
+
+
+@pytest.fixture
+def plots_page(window, empty):
+    load(empty, plots="plot,station,area_ha\nP1,S,1\nP2,S,2\nP3,S,3")
+    window.open_workspace(empty.path)
+    return records_tab(window, "plots")
+
+
+def areas_ha(workspace):
+    return workspace.records().plots.set_index("plot")["area_ha"].dropna().to_dict()
+
+
+@pytest.mark.parametrize(("is_sorted", "searched"), [(False, ""), (True, ""), (False, "P2")])
+def test_new_rows_typed_with_tab_and_enter_each_keep_their_own_cells(window, empty, plots_page, is_sorted, searched):
+    if is_sorted:
+        plots_page.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    plots_page.search.setText(searched)
+    plots_page.table.begin_new_row()
+    type_keys(window, "N1\t\t0.2\nN2\t\t0.4\nN3\nN4\t\t0.6\n")
+    assert areas_ha(empty) == {"P1": 1, "P2": 2, "P3": 3, "N1": 0.2, "N2": 0.4, "N4": 0.6}
+    assert len(empty.records().plots) == 7
+
+
+def test_the_first_rows_of_an_empty_table_are_typed_alike(window, empty):
+    window.open_workspace(empty.path)
+    records_tab(window, "plots").table.begin_new_row()
+    type_keys(window, "N1\t\t0.2\nN2\t\t0.4\n")
+    assert areas_ha(empty) == {"N1": 0.2, "N2": 0.4}
+
+
+def test_enter_goes_down_a_sorted_column_and_stays_on_a_refused_cell(window, empty, plots_page):
+    table = plots_page.table
+    table.sortByColumn(2, Qt.SortOrder.AscendingOrder)
+    table.setFocus()
+    table.setCurrentIndex(table.records.index(0, 2))
+    type_keys(window, "2.8\nlarge\n2.5\n0.5\n")
+    assert areas_ha(empty) == {"P1": 2.8, "P2": 2.5, "P3": 0.5}
+
+
+def test_a_pasted_blank_line_keeps_later_values_in_their_rows_and_makes_no_record(empty, plots_page):
+    table = plots_page.table
+    table.setCurrentIndex(table.records.index(0, 2))
+    QApplication.clipboard().setText("1.1\r\n\r\n3.3\r\n")
+    table.paste()
+    assert areas_ha(empty) == {"P1": 1.1, "P3": 3.3}
+
+    table.setCurrentIndex(table.records.index(3, 0))
+    QApplication.clipboard().setText("N1\tS\t4\n\t\t\nN2\tS\t5\n")
+    table.paste()
+    assert list(empty.records().plots["plot"]) == ["P1", "P2", "P3", "N1", "N2"]
