@@ -69,7 +69,8 @@ def back_up_if_due(workspace: Workspace, job: Job = UNWATCHED, every: timedelta 
                 _thin_out(earlier, now)
         except (Refusal, OSError) as error:
             place = root or _("your own folder")
-            job.on_note(_("No automatic backup was made in {place}. {cause}", place=place, cause=error))
+            cause = error.strerror if isinstance(error, OSError) else error
+            job.on_note(_("No automatic backup was made in {place}. {cause}", place=place, cause=cause))
 
 
 def kept_by_thinning(moments: list[datetime], now: datetime) -> set[datetime]:
