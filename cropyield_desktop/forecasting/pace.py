@@ -106,10 +106,12 @@ class Pace:
         forward = _forward_errors(history)
         rule_weights = _rule_weights(history, by_rule[forward.folds, forward.rows], forward)
         by_fold = by_rule @ rule_weights
+        station_factors = _station_factors(history)
+        stations = history.timed_cycles.stations[forward.rows]
 
         # Cycle × boundary.
         errors = _errors(history, by_fold[forward.folds, forward.rows], forward.rows)
-        errors /= _station_factors(history)[forward.folds, history.timed_cycles.stations[forward.rows], None]
+        errors /= station_factors[forward.folds, stations, None]
         due = by_fold[forward.folds, forward.rows, 0]
         return cls(
             history=history,
@@ -119,8 +121,8 @@ class Pace:
             half_widths=_half_widths(errors, forward.weights),
             error_count=forward.independent_count,
             lag_left=_lag_left(history, by_fold, forward),
-            station_factors=_station_factors(history),
-            sharing=Sharing.learn(_latest(errors), history.timed_cycles.stations[forward.rows], due // _SHARING_DAYS),
+            station_factors=station_factors,
+            sharing=Sharing.learn(_latest(errors), stations, due // _SHARING_DAYS),
         )
 
     def first_cuts(

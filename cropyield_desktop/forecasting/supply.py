@@ -123,17 +123,18 @@ def _factors_for_pace(outlook: Outlook, crop: str, this_monday: int) -> np.ndarr
     """`WeeklyCalibration.factors`. They are found without the reported losses, which the plain rules must not undo."""
     draws = outlook.draws[crop]
     model = outlook.models[crop]
+    recorded_until = last_recorded_day(model)
     unharmed_kg = draws.weights_kg(draws.unharmed_kg_ha, STANDING_STAGES)
     expected_kg = draws.cuts.by_week(unharmed_kg, this_monday + 7 * np.arange(1 + WEEKS_AHEAD)).mean(axis=1)
     factors = outlook.weekly_calibrations[crop].factors(
         expected_kg,
         rest_kg=max(0, unharmed_kg.mean(axis=1).sum() - expected_kg.sum()),
-        plain_kg=plain_rules_kg(model, np.array([last_recorded_day(model)]))[0],
+        plain_kg=plain_rules_kg(model, np.array([recorded_until]))[0],
         cut_kg=model.cuts["believed_kg"][model.cuts["day"] >= this_monday].sum(),
     )
     # Staff who have planned the harvests know their pace better, and records that stopped say nothing of it.
     share_unplanned = draws.cycles["planned_harvest"].isna().mean()
-    are_current = last_recorded_day(model) >= this_monday - 7
+    are_current = recorded_until >= this_monday - 7
     return 1 + (factors - 1) * (share_unplanned if are_current else 0)
 
 

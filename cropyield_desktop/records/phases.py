@@ -49,9 +49,9 @@ def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
         usual_days = max(1.0, float(np.nanmedian(season_days)))
     else:
         usual_days = _days_without_history(known, crop, cycles)
-    fractions = _season_fractions(operations, cycles, season_days, usual_days)
-    set_by_user = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]
     start = _usual_start(operations)
+    fractions = _season_fractions(operations, start, cycles, season_days, usual_days)
+    set_by_user = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]
     if len(set_by_user):
         later_operations = [name for name in set_by_user.unique() if name not in (start, SOWING, *CUTS)]
     else:
@@ -133,11 +133,11 @@ def _usual_start(operations: pd.DataFrame) -> str:
 
 
 def _season_fractions(
-    operations: pd.DataFrame, cycles: pd.DataFrame, season_days: np.ndarray, usual_days: float
+    operations: pd.DataFrame, start: str, cycles: pd.DataFrame, season_days: np.ndarray, usual_days: float
 ) -> pd.DataFrame:
     """Cycle × operation: how far through its season it came. NaN if it was not done, or not within the season."""
     # Seedlings that are raised and then planted out begin a new phase.
-    candidates = operations[~operations["operation"].isin([_usual_start(operations), SOWING, *CUTS, *PLANS])]
+    candidates = operations[~operations["operation"].isin([start, SOWING, *CUTS, *PLANS])]
     names = sorted(candidates["operation"].value_counts().index[:_MAX_CANDIDATE_OPERATIONS])
     first_dates = _first_dates(candidates, cycles, names)
     age_days = day_numbers(first_dates) - day_numbers(cycles["sown"])[:, None]

@@ -138,7 +138,8 @@ def _fit_on_all_and_on_folds(
 
     The first is given the newest fold's losses, since only a fold has held-out examples for a validation curve.
     """
-    folds_by_hash = {recipe_hash(recipe, fold.training): fold for fold in folds}
+    hashes = [recipe_hash(recipe, fold.training) for fold in folds]
+    folds_by_hash = dict(zip(hashes, folds, strict=True))
     for outgrown in fold_fits.keys() - folds_by_hash.keys():
         del fold_fits[outgrown]
     new_tasks = {
@@ -152,13 +153,12 @@ def _fit_on_all_and_on_folds(
     if new_fits:
         final_fit.losses = new_fits[0].losses
 
-    def held_out_kg_ha(fold: _Fold) -> np.ndarray:
-        name = recipe_hash(recipe, fold.training)
+    def held_out_kg_ha(name: str, fold: _Fold) -> np.ndarray:
         if name in new_tasks and new_tasks[name].held_out is fold.held_out:
             return fold_fits[name].predicted_kg_ha
         return fold_fits[name].predict(fold.held_out.samples, job)
 
-    return final_fit, [held_out_kg_ha(fold) for fold in folds]
+    return final_fit, [held_out_kg_ha(name, fold) for name, fold in zip(hashes, folds, strict=True)]
 
 
 def _by_example(folds: Sequence[_Fold], by_fold_kg_ha: Sequence[np.ndarray], example_count: int) -> np.ndarray:

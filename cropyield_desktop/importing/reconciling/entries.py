@@ -11,6 +11,8 @@ from cropyield_desktop.runtime.messages import _
 CYCLE_NUMBER = " cycle number"
 """The column that ties an operation to its cycle until that has a name. The space keeps it from being a user's."""
 OPENING_OPERATIONS = (*STARTS, PLANNED_SOWING)
+# A judgement: a sowing or a cut that is told again this near to a known one is that one, with its date corrected.
+MAX_SLIP = pd.Timedelta(days=3)
 
 
 @dataclass(frozen=True, eq=False)

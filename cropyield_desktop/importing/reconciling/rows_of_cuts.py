@@ -7,14 +7,14 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reading.vocabulary import cut_number
+from cropyield_desktop.importing.reconciling.entries import MAX_SLIP
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.tables import CUTS, HARVEST, STARTS
 from cropyield_desktop.records.units import AREA_TOLERANCE
 
 _HARVEST_DATE = DATE_OF + HARVEST
-# Judgements. Nothing grows again within a week. A cut that is told again within three days has had its date corrected.
+# A judgement: nothing grows again within a week.
 _SHORTEST_REGROWTH = pd.Timedelta(days=7)
-_MAX_SLIP = pd.Timedelta(days=3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ def with_other_known_cuts(operations: pd.DataFrame, known: pd.DataFrame) -> pd.D
     pairs = known_cuts.reset_index(names="known").merge(cuts, on="cycle", suffixes=("_known", ""))
     is_new_day = ~pairs.set_index(["cycle", "date"]).index.isin(known_cuts.set_index(["cycle", "date"]).index)
     days_apart = (pairs["date"] - pairs["date_known"]).abs()
-    is_corrected = is_new_day & (days_apart <= _MAX_SLIP)
+    is_corrected = is_new_day & (days_apart <= MAX_SLIP)
     is_retold = known_cuts.index.isin(pairs["known"][(days_apart == pd.Timedelta(0)) | is_corrected])
 
     row_counts = known_cuts["cycle"].map(cuts["cycle"].value_counts())

@@ -3,18 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, OPENING_OPERATIONS, Entries
+from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, MAX_SLIP, OPENING_OPERATIONS, Entries
 from cropyield_desktop.records.cycle_names import new_cycle_names
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.tables import HARVEST
 from cropyield_desktop.records.units import AREA_TOLERANCE
 from cropyield_desktop.runtime.messages import _
 
-# All three are judgements.
+# Both are judgements.
 # A cycle that has not ended reaches this far past its last entry, and so does a late cut past a recorded harvest.
 _REACH = pd.Timedelta(days=14)
-# Sowings this close are one with a corrected date. A lone sowing more than three days later is a second cycle.
-_MAX_SLIP = pd.Timedelta(days=3)
 # A crop that was never harvested can be carried on for a year and a bit.
 _LONGEST_SILENCE = pd.Timedelta(days=400)
 
@@ -77,7 +75,7 @@ def _are_same_cycle(pairs: pd.DataFrame, file_begins: pd.Timestamp) -> pd.Series
     other_area = (pairs["area_ha"] - pairs["area_ha_known"]).abs() > AREA_TOLERANCE * pairs["area_ha"]
     same_start = pairs["starts_apart"] == _NO_TIME
     same_harvest = pairs["ended"] & pairs["ended_known"] & (pairs["last"] == pairs["last_known"])
-    slipped_start = pairs["starts_apart"] <= _MAX_SLIP
+    slipped_start = pairs["starts_apart"] <= MAX_SLIP
     # A file that begins after a sowing, and has nothing but a later one, may simply be the next week's.
     may_retell = pairs["ended"] | (file_begins <= pairs["first_known"])
     other_dates_for_same = slipped_start | (may_retell & _overlap(pairs))
