@@ -128,6 +128,14 @@ def _outcome_in_words(cycle: pd.Series) -> str:
 
 
 def _forecast_in_words(forecast: pd.Series) -> str:
+    if pd.isna(forecast["yield_kg_ha"]) and forecast["remaining_kg"] > 0:
+        sentence = _(
+            "About {left} is left to cut, from {next} until around {date}.",
+            left=amount("remaining_kg", forecast["remaining_kg"]),
+            next=forecast["next_cut_date"].date(),
+            date=forecast["harvest_date"].date(),
+        )
+        return f"{sentence} {forecast['note']}"
     if pd.isna(forecast["yield_kg_ha"]):
         return forecast["note"]
     figures = {

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.forecasting.alerts import list_alerts
-from cropyield_desktop.forecasting.expected_cuts import expected_cuts
 from cropyield_desktop.forecasting.outlook import YIELD_COLUMNS, Outlook
 from cropyield_desktop.forecasting.season import SEASON_COLUMNS, season_totals
 from cropyield_desktop.forecasting.supply import SUPPLY_COLUMNS, WEEKS, contracted_kg, deliveries, weekly_supply
@@ -93,7 +92,7 @@ class Overview:
         whole = self.season_of(crop, "crop").iloc[0]
         middle, low, high = (amount(name, to_digits(whole[name], 3)) for name in self.season_figures(crop))
         return _(
-            "Still to harvest: about {middle}, likely {low} to {high}, between {early} and {late}.",
+            "Still to harvest this season: about {middle}, likely {low} to {high}, between {early} and {late}.",
             middle=middle,
             low=low,
             high=high,
@@ -153,7 +152,7 @@ def _cut_and_contracted(known: Known, crops: np.ndarray) -> pd.DataFrame:
 
 
 def _next_harvests(outlook: Outlook) -> pd.DataFrame:
-    cuts = expected_cuts(outlook)
+    cuts = outlook.cuts
     due = cuts[cuts["day"] <= day_number(outlook.known.as_of) + _NEXT_HARVESTS_DAYS]
     due = due.join(outlook.cycles[["plot", "crop"]], on="cycle_id").sort_values(["day", "plot"], ignore_index=True)
     weights_kg = due["expected_kg"]

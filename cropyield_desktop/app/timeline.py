@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.app.forecaster import Forecast
-from cropyield_desktop.forecasting.expected_cuts import expected_cuts
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import day_number, day_numbers
 from cropyield_desktop.records.phases import recorded_days, with_estimated_days
@@ -78,7 +77,7 @@ def _phase_bounds(forecast: Forecast, crop: str, cycles: pd.DataFrame) -> np.nda
 def _cut_marks(forecast: Forecast) -> pd.DataFrame:
     cuts = forecast.known.cuts.assign(ahead=False)
     if forecast.outlook:
-        cuts = pd.concat([cuts, expected_cuts(forecast.outlook).assign(ahead=True)])
+        cuts = pd.concat([cuts, forecast.outlook.cuts.assign(ahead=True)])
     of_several = cuts[cuts["cycle_id"].duplicated(keep=False)]
     return of_several.join(forecast.known.cycles["plot"], on="cycle_id")[list(CUT_MARK_COLUMNS)]
 

@@ -45,7 +45,7 @@ def list_alerts(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
 def left_out_of_supply(outlook: Outlook) -> list[str]:
     """For each reason why the supply leaves something out, an alert that names it."""
     cycles = outlook.cycles
-    need_area = pd.concat([cycles, _cut_this_week_without_weight(outlook.known)])
+    need_area = pd.concat([cycles[~(cycles["remaining_kg"] > 0)], _cut_this_week_without_weight(outlook.known)])
     reasons_and_names = [
         (
             _("Left out of the supply, because the plot has no area:"),

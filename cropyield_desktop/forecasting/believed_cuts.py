@@ -41,8 +41,8 @@ def without_wild_cuts(known: Known, crop: str) -> pd.DataFrame:
     is_open = cuts["cycle_id"].isin(known.open_cycles.index)
     has_many = cuts.groupby("cycle_id")["day"].transform("size") >= _MIN_CUTS_OF_CLOSED
     if weights_kg.count() >= _MIN_CUTS_TO_DOUBT:
-        is_wild = _is_wild(weights_kg) & _is_wild(weights_kg / area_ha)
-        usual_kg = (weights_kg / area_ha).dropna().quantile(0.5) * area_ha
+        is_wild = _is_wild(weights_kg) & (_is_wild(weights_kg / area_ha) | area_ha.isna())
+        usual_kg = ((weights_kg / area_ha).dropna().quantile(0.5) * area_ha).fillna(weights_kg.median())
     else:
         usual_kg = _typed_cut_kg_ha(known, crop) * area_ha
         is_wild = weights_kg > _WILD_FACTOR * usual_kg
@@ -50,9 +50,8 @@ def without_wild_cuts(known: Known, crop: str) -> pd.DataFrame:
     return cuts.assign(is_doubted=is_doubted, believed_kg=weights_kg.mask(is_doubted, usual_kg))
 
 
-def believed_cuts(known: Known, crop: str, usual_where_doubted_kg_ha: pd.Series) -> pd.DataFrame:
-    """The crop's cuts, with `BELIEVED_CUT_COLUMNS`. The series has the cycles whose yield is doubted, by id."""
-    cuts = without_wild_cuts(known, crop)
+def believed_cuts(known: Known, crop: str, cuts: pd.DataFrame, usual_where_doubted_kg_ha: pd.Series) -> pd.DataFrame:
+    """The crop's cuts `without_wild_cuts`, with all `BELIEVED_CUT_COLUMNS`. The series is by doubted cycle's id."""
     of_yields = _corrections(known.cycles[known.cycles["crop"] == crop], usual_where_doubted_kg_ha)
     believed_kg = cuts["believed_kg"] * cuts["cycle_id"].map(of_yields).fillna(1) / _shares_left(known, cuts)
     cuts = cuts.assign(believed_kg=believed_kg)
@@ -73,8 +72,8 @@ def _is_wild(weights: pd.Series) -> pd.Series:
 
 
 def _typed_cut_kg_ha(known: Known, crop: str) -> float:
-    typed_kg_ha = known.records.crops.set_index("crop")["expected_yield_kg_ha"][crop]
-    return typed_kg_ha / len(typed_cuts(known.records, crop).days_after_first)
+    typed = typed_cuts(known.records, crop)
+    return typed.yield_kg_ha / len(typed.days_after_first)
 
 
 def _corrections(cycles: pd.DataFrame, usual_where_doubted_kg_ha: pd.Series) -> pd.Series:

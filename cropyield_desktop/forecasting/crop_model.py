@@ -12,6 +12,7 @@ from cropyield_desktop.forecasting.cut_patterns import CutPatterns
 from cropyield_desktop.forecasting.further_cuts import ExpectedYields
 from cropyield_desktop.forecasting.pace import Pace
 from cropyield_desktop.forecasting.pace_history import PaceHistory
+from cropyield_desktop.records.cuts import typed_cuts
 from cropyield_desktop.records.days import day_numbers
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.phases import PhaseCalendar, crop_calendar
@@ -36,6 +37,8 @@ class CropHistory:
 
     crop: str
     calendar: PhaseCalendar
+    cuts: pd.DataFrame
+    """As from `without_wild_cuts`."""
     past: Seasons | None
     """The seasons of its finished cycles. None if none has given anything."""
     examples: Examples | None
@@ -45,14 +48,15 @@ class CropHistory:
     def of(cls, known: Known, crop: str) -> "CropHistory":
         """The crop's history as it was known."""
         calendar = crop_calendar(known, crop)
+        cuts = without_wild_cuts(known, crop)
         past = finished_seasons(known, crop, calendar)
         # Nothing but failures says less of the next crop than what is typed for it.
         if past is None or not past.cycles["yield_kg_ha"].any():
-            return cls(crop, calendar, past=None, examples=None)
+            return cls(crop, calendar, cuts, past=None, examples=None)
         # Attributes of cycles not yet finished must not decide what counts as a number, or which columns exist.
         attributes = known.attributes.loc[past.cycles.index].dropna(axis="columns", how="all")
-        examples = Examples(cycle_samples(past, attributes), _yields_without_wild_cuts(known, crop, past.cycles))
-        return cls(crop, calendar, past=past, examples=examples)
+        examples = Examples(cycle_samples(past, attributes), _yields_without_wild_cuts(cuts, past.cycles))
+        return cls(crop, calendar, cuts, past=past, examples=examples)
 
     def has_same_inputs(self, other: "CropHistory") -> bool:
         """Whether a model of one could forecast for the other: both have a past, with the same phases and weather."""
@@ -92,7 +96,7 @@ class CropModel:
     @property
     def typed_yield_kg_ha(self) -> float:
         """What the user expects of a crop that has no history. NaN if nothing was typed."""
-        return self.known.records.crops.set_index("crop")["expected_yield_kg_ha"][self.history.crop]
+        return typed_cuts(self.known.records, self.history.crop).yield_kg_ha
 
     @property
     def is_yearly(self) -> bool:
@@ -107,7 +111,7 @@ class CropModel:
     @cached_property
     def cuts(self) -> pd.DataFrame:
         """Its `believed_cuts`."""
-        return believed_cuts(self.known, self.history.crop, self.history.doubted_kg_ha)
+        return believed_cuts(self.known, self.history.crop, self.history.cuts, self.history.doubted_kg_ha)
 
     @cached_property
     def patterns(self) -> CutPatterns:
@@ -185,8 +189,7 @@ def crop_models(
     return models
 
 
-def _yields_without_wild_cuts(known: Known, crop: str, cycles: pd.DataFrame) -> np.ndarray:
-    cuts = without_wild_cuts(known, crop)
+def _yields_without_wild_cuts(cuts: pd.DataFrame, cycles: pd.DataFrame) -> np.ndarray:
     doubted = cuts[cuts["is_doubted"]]
     excess_kg = (doubted["quantity_kg"] - doubted["believed_kg"]).groupby(doubted["cycle_id"]).sum()
     excess_kg_ha = (excess_kg.reindex(cycles.index) / cycles["area_ha"]).fillna(0)

@@ -8,6 +8,7 @@ from cropyield_desktop.forecasting.cut_patterns import CutPatterns
 from cropyield_desktop.forecasting.cuts_so_far import CutsSoFar
 from cropyield_desktop.forecasting.further_cuts import ExpectedYields, updated_yields, ways_to_go_on
 from cropyield_desktop.training.draws import weighted_picks
+from cropyield_desktop.training.ranges import RANGE_QUANTILES
 
 # By judgement: a cycle that has given all that was expected, and is still open, has this share of that left.
 _LEAST_SHARE_LEFT = 0.05
@@ -150,3 +151,9 @@ def stock_left_kg_ha(so_far: CutsSoFar, yield_draws_kg_ha: np.ndarray) -> np.nda
 def median_days(days: np.ndarray) -> np.ndarray:
     """For each cycle, the middle one of its days, cycle × draw."""
     return np.quantile(days, 0.5, axis=1, method="nearest")
+
+
+def range_of_days(days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each cycle, the ends of the range of its days, cycle × draw. However well days were kept, one can slip."""
+    early, late = np.quantile(days, RANGE_QUANTILES, axis=1, method="nearest")
+    return early, np.maximum(late, early + 1)

@@ -37,6 +37,10 @@ class CycleDraws:
     """What would be left to cut, but for the reported losses."""
     share_left: np.ndarray
     """Cycle × 1: what those losses leave."""
+    counted_ha: pd.Series
+    """The area by which the arrays above are multiplied. A picked cycle with none goes by its own cuts, and has 1."""
+    model_kg_ha: np.ndarray
+    """The model's yields with their errors, before any reported loss."""
 
     @classmethod
     def of(
@@ -44,19 +48,28 @@ class CycleDraws:
     ) -> "CycleDraws":
         """From the model's yields before any reported loss, as cycle × draw of the weather."""
         cycles = progress.cycles
-        so_far = CutsSoFar.of_cycles(cycles, model.cuts)
-        expected = model.expecting(model_kg_ha.mean(axis=1))
         normal = model.errors.sharing.normal_draws(cycles, JOINT_DRAWS, "error")
-        yields_kg_ha = model.errors.possible_yields(np.tile(model_kg_ha, _ERRORS_PER_DRAW), normal)
-        cuts = drawn_cuts(progress, model, first_cuts, expected.kg_ha, JOINT_DRAWS)
+        possible_kg_ha = model.errors.possible_yields(np.tile(model_kg_ha, _ERRORS_PER_DRAW), normal)
+        by_own_cuts = _goes_by_own_cuts(cycles)
+        yields_kg_ha = np.where(by_own_cuts[:, None], np.nan, possible_kg_ha)
+        expected = model.expecting(np.where(by_own_cuts, np.nan, model_kg_ha.mean(axis=1)))
+        counted = cycles.assign(area_ha=cycles["area_ha"].mask(by_own_cuts, 1.0))
+        so_far = CutsSoFar.of_cycles(counted, model.cuts)
+        cuts = drawn_cuts(replace(progress, cycles=counted), model, first_cuts, expected.kg_ha, JOINT_DRAWS)
         share_left = 1 - np.nan_to_num(loss_pct)[:, None] / 100
 
         is_over = (cycles["stage"] == "cut").to_numpy()[:, None]
         fails = cuts.is_uncut & (even_draws(cycles["cycle"], JOINT_DRAWS, "failure") < model.history.failure_chance)
-        unharmed_kg_ha = np.where(is_over | fails, 0, remaining_kg_ha(cuts, so_far, expected, yields_kg_ha, normal))
         at_end_kg_ha = share_left * _unweighed_at_end_kg_ha(so_far, yields_kg_ha)
-        unweighed_kg_ha = np.where(is_over, at_end_kg_ha, _unweighed_pickings_kg_ha(so_far, cuts, expected))
-        return cls(cycles, _ending_as_recorded(cuts, cycles), unweighed_kg_ha, unharmed_kg_ha, share_left)
+        return cls(
+            cycles=cycles,
+            cuts=_ending_as_recorded(cuts, cycles),
+            unweighed_kg_ha=np.where(is_over, at_end_kg_ha, _unweighed_pickings_kg_ha(so_far, cuts, expected)),
+            unharmed_kg_ha=np.where(is_over | fails, 0, remaining_kg_ha(cuts, so_far, expected, yields_kg_ha, normal)),
+            share_left=share_left,
+            counted_ha=counted["area_ha"],
+            model_kg_ha=possible_kg_ha,
+        )
 
     @property
     def standing_kg_ha(self) -> np.ndarray:
@@ -65,14 +78,19 @@ class CycleDraws:
 
     @property
     def yields_kg_ha(self) -> np.ndarray:
-        """The whole yield, with what has been cut."""
+        """The whole yield, with what has been cut. Without an area, the cuts say nothing of it."""
         weighed_kg_ha = (self.cycles["weighed_kg"] / self.cycles["area_ha"]).fillna(0).to_numpy()[:, None]
-        return weighed_kg_ha + self.unweighed_kg_ha + self.standing_kg_ha
+        with_cuts_kg_ha = weighed_kg_ha + self.unweighed_kg_ha + self.standing_kg_ha
+        return np.where(_goes_by_own_cuts(self.cycles)[:, None], self.model_kg_ha * self.share_left, with_cuts_kg_ha)
 
     def weights_kg(self, per_hectare: np.ndarray, stages: tuple[str, ...]) -> np.ndarray:
         """One of the arrays times the areas. It is 0 for cycles in other stages, and where either is unknown."""
-        counted_ha = self.cycles["area_ha"].where(self.cycles["stage"].isin(stages)).to_numpy()
+        counted_ha = self.counted_ha.where(self.cycles["stage"].isin(stages)).to_numpy()
         return np.nan_to_num(per_hectare * counted_ha[:, None])
+
+
+def _goes_by_own_cuts(cycles: pd.DataFrame) -> np.ndarray:
+    return (cycles["area_ha"].isna() & (cycles["weighed_kg"] > 0)).to_numpy()
 
 
 def _ending_as_recorded(cuts: CutDraws, cycles: pd.DataFrame) -> CutDraws:

@@ -1,11 +1,12 @@
 """Each cut that is to come, on its likeliest day."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.forecasting.cut_draws import median_days
+from cropyield_desktop.forecasting.cut_draws import median_days, range_of_days
 from cropyield_desktop.forecasting.cycle_draws import CycleDraws
-from cropyield_desktop.forecasting.outlook import Outlook, range_of_days
 from cropyield_desktop.forecasting.progress import STANDING_STAGES
 from cropyield_desktop.records.columns import Columns
 
@@ -18,9 +19,9 @@ EXPECTED_CUT_COLUMNS: Columns = {
 }
 
 
-def expected_cuts(outlook: Outlook) -> pd.DataFrame:
+def expected_cuts(draws_of_crops: Iterable[CycleDraws], remaining_kg: pd.Series) -> pd.DataFrame:
     """`EXPECTED_CUT_COLUMNS`. Each cycle follows the draw that is nearest to its median days."""
-    rows = [cuts for draws in outlook.draws.values() for cuts in _cuts_by_cycle(draws, outlook.cycles["remaining_kg"])]
+    rows = [cuts for draws in draws_of_crops for cuts in _cuts_by_cycle(draws, remaining_kg)]
     table = pd.DataFrame(
         np.vstack([np.zeros((0, len(EXPECTED_CUT_COLUMNS))), *rows]), columns=list(EXPECTED_CUT_COLUMNS)
     )

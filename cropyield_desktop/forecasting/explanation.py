@@ -21,6 +21,8 @@ from cropyield_desktop.weather.draws import WeatherChange
 
 # By judgement, a yield within this share of normal needs no reason.
 _CLOSE_TO_NORMAL_SHARE = 0.02
+# Less is the dust of the arithmetic.
+_LEAST_EFFECT_KG_HA = 0.01
 # The weather after a season that has ended, as room for a harvest that is moved later. A judgement.
 _DAYS_AFTER_HARVEST = 60
 
@@ -34,6 +36,13 @@ class Explanation:
     plot_kg_ha: float
     weather_kg_ha: pd.DataFrame
     """A row for each phase, named by the operation that opens it, and a column for each variable."""
+    is_before_cuts: bool = False
+    """Whether the cycle is being picked, so that its forecast follows its own cuts as well."""
+
+    @property
+    def has_effects(self) -> bool:
+        """Whether the plot or the weather makes any difference. With few past harvests, neither may."""
+        return max(np.abs([self.plot_kg_ha, *self.weather_kg_ha.to_numpy().ravel()])) >= _LEAST_EFFECT_KG_HA
 
     @property
     def yield_kg_ha(self) -> float:
@@ -42,6 +51,11 @@ class Explanation:
 
     def sentence(self) -> str:
         """How far the yield is from normal, and the reason that pushes it furthest that way."""
+        if not self.is_before_cuts:
+            return self._against_normal()
+        return _("Leaving its own cuts aside: {explanation}", explanation=self._against_normal())
+
+    def _against_normal(self) -> str:
         gap = self.yield_kg_ha / max(self.normal_kg_ha, 1) - 1
         normal = amount("yield_kg_ha", self.normal_kg_ha)
         if abs(gap) < _CLOSE_TO_NORMAL_SHARE:
@@ -94,6 +108,7 @@ def explain(known: Known, model: CropModel, cycle_id: int, job: Job) -> Explanat
         normal_kg_ha=normal_kg_ha,
         plot_kg_ha=weather.unswitched_kg_ha - normal_kg_ha,
         weather_kg_ha=pd.DataFrame(weather.effects_kg_ha, index=operations, columns=weather.variables),
+        is_before_cuts=bool(known.open_cycles["weighed_kg"].get(cycle_id, 0) > 0),
     )
 
 

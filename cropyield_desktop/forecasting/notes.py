@@ -45,13 +45,12 @@ def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
 def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, on_weather: np.ndarray) -> list[str]:
     """Each cycle's whole note. `forecasts` has its figures, and `on_weather` the `weather_notes` that end it."""
     operations = model.history.calendar.operations
-    on_history = _history_note(model)
     with_doubted_cut = set(model.cuts["cycle_id"][model.cuts["is_doubted"]])
     notes = []
     for row, (cycle, forecast) in enumerate(zip(progress.cycles.itertuples(), forecasts.itertuples(), strict=True)):
         sentences = [
             _stage_note(cycle.stage),
-            on_history,
+            _history_note_once_picked(model, forecast.remaining_kg) if cycle.weighed_kg > 0 else _history_note(model),
             _borrowed_note(model),
             _loss_note(forecast.loss_pct, forecast.model_yield_kg_ha),
             _picked_note(cycle.weighed_kg, forecast.model_yield_kg_ha),
@@ -118,6 +117,14 @@ def _history_note(model: CropModel) -> str:
         return _("This crop has no history, so the figures are those typed for it.")
     if model.trained.example_count < MIN_EXAMPLES:
         return few_harvests_note(model.trained.example_count)
+    return ""
+
+
+def _history_note_once_picked(model: CropModel, remaining_kg: float) -> str:
+    if np.isnan(remaining_kg):
+        return _history_note(model)
+    if model.trained is None or model.trained.example_count < MIN_EXAMPLES:
+        return _("This crop has few past harvests or none, so the figures follow this cycle's own cuts.")
     return ""
 
 

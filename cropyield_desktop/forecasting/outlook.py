@@ -9,8 +9,9 @@ import pandas as pd
 
 from cropyield_desktop.forecasting.completion import completed_seasons
 from cropyield_desktop.forecasting.crop_model import CropModel
-from cropyield_desktop.forecasting.cut_draws import median_days
+from cropyield_desktop.forecasting.cut_draws import median_days, range_of_days
 from cropyield_desktop.forecasting.cycle_draws import CycleDraws
+from cropyield_desktop.forecasting.expected_cuts import expected_cuts
 from cropyield_desktop.forecasting.losses import reported_loss_pct, yields_before_loss
 from cropyield_desktop.forecasting.notes import cycle_notes, no_history_note, weather_notes
 from cropyield_desktop.forecasting.pace import FirstCuts
@@ -22,7 +23,7 @@ from cropyield_desktop.records.days import dates_of, day_number
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.samples.cycles import cycle_samples
-from cropyield_desktop.training.ranges import RANGE_QUANTILES, range_around
+from cropyield_desktop.training.ranges import range_around
 from cropyield_desktop.weather.draws import DRAWS
 
 YIELD_COLUMNS = ["yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"]
@@ -81,6 +82,11 @@ class Outlook:
         return self.cycles[list(OUTLOOK_TABLE_COLUMNS)].sort_values(["harvest_date", "cycle"])
 
     @cached_property
+    def cuts(self) -> pd.DataFrame:
+        """Each cut that is to come, with `EXPECTED_CUT_COLUMNS`."""
+        return expected_cuts(self.draws.values(), self.cycles["remaining_kg"])
+
+    @cached_property
     def weekly_calibrations(self) -> dict[str, WeeklyCalibration]:
         """For each crop with standing cycles. Only the supply needs them."""
         crops = self.cycles["crop"][self.cycles["stage"].isin(STANDING_STAGES)].unique()
@@ -105,10 +111,12 @@ def make_outlook(known: Known, models: dict[str, CropModel], job: Job) -> Outloo
     draws = {}
     for crop, cycles in known.open_cycles.groupby("crop"):
         job.check()
-        if np.isnan(models[crop].history.calendar.usual_days):
-            table.loc[cycles.index, "note"] = no_history_note()
+        calendar = models[crop].history.calendar
+        can_be_timed = cycles["first_cut"].notna() | (np.isfinite(calendar.usual_days) and not calendar.is_guessed)
+        table.loc[cycles.index[~can_be_timed], "note"] = no_history_note()
+        if not can_be_timed.any():
             continue
-        forecasts, draws[crop] = _forecast_crop(known, cycles, models[crop], job)
+        forecasts, draws[crop] = _forecast_crop(known, cycles[can_be_timed], models[crop], job)
         table.loc[forecasts.index, forecasts.columns] = forecasts
     return Outlook(known, models, table, draws)
 
@@ -182,12 +190,6 @@ def _yield_columns(draws_kg_ha: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def range_of_days(days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each cycle, the ends of the range of its days, cycle × draw. However well days were kept, one can slip."""
-    early, late = np.quantile(days, RANGE_QUANTILES, axis=1, method="nearest")
-    return early, np.maximum(late, early + 1)
-
-
 def _date_columns(draws: CycleDraws) -> dict[str, pd.Series]:
     last_day = draws.cuts.last_day
     recorded = draws.cycles["harvest"]
@@ -199,7 +201,7 @@ def _cutting_columns(draws: CycleDraws) -> dict[str, object]:
     cycles = draws.cycles
     next_cut = pd.Series(dates_of(median_days(draws.cuts.next_day)), cycles.index)
     is_standing = cycles["stage"].isin(STANDING_STAGES)
-    remaining_kg = draws.standing_kg_ha.mean(axis=1) * cycles["area_ha"]
+    remaining_kg = draws.standing_kg_ha.mean(axis=1) * draws.counted_ha
     return {
         "first_cut_date": cycles["first_cut"].fillna(next_cut),
         "next_cut_date": next_cut.where(is_standing),

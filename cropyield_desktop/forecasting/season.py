@@ -20,7 +20,7 @@ from cropyield_desktop.training.ranges import RANGE_QUANTILES, range_around
 SEASON_COLUMNS: Columns = {
     "crop": "The crop's name. The grouping's column follows it, if there is one",
     "area_ha": "Of the cycles that are growing or planned and have a forecast. NaN if none has an area",
-    "total_kg": "The field weight that is still to be cut from that area",
+    "total_kg": "The field weight that is still to be cut from them",
     "total_low_kg": "The low end of its 80% range",
     "total_high_kg": "The high end of its 80% range",
     "harvest_early": "The day by which a tenth of that weight is expected to be cut",
@@ -74,20 +74,25 @@ def _group_of_each_cycle(known: Known, by: str) -> pd.Series:
 
 def _totals(draws: CycleDraws, rows: np.ndarray) -> dict[str, object]:
     """The figures of `SEASON_COLUMNS` for the cycles at these positions."""
-    area_ha = draws.cycles["area_ha"].to_numpy()[rows]
-    has_area = np.isfinite(area_ha).any()
-    weights = np.nan_to_num(area_ha) if has_area else np.ones(len(rows))
-    standing = weights[:, None] * draws.standing_kg_ha[rows]
-    total_draws_kg = standing.sum(axis=0) if has_area else np.array([np.nan])
-    yield_draws_kg_ha = weights @ draws.yields_kg_ha[rows] / weights.sum()
+    area_ha = draws.cycles["area_ha"].iloc[rows]
+    counted_ha = draws.counted_ha.iloc[rows]
+    standing = _or_alike(counted_ha)[:, None] * draws.standing_kg_ha[rows]
+    total_draws_kg = standing.sum(axis=0) if counted_ha.notna().any() else np.array([np.nan])
+    weights = _or_alike(area_ha)
+    yield_draws_kg_ha = np.average(draws.yields_kg_ha[rows][weights > 0], axis=0, weights=weights[weights > 0])
     early, late = _days_by_which_cut(draws, rows, standing)
     return {
-        "area_ha": round(weights.sum(), 6) if has_area else np.nan,
+        "area_ha": round(area_ha.sum(min_count=1), 6),
         **_with_range(total_draws_kg, "total_kg", "total_low_kg", "total_high_kg"),
         "harvest_early": early,
         "harvest_late": late,
         **_with_range(yield_draws_kg_ha, "yield_kg_ha", "yield_low_kg_ha", "yield_high_kg_ha"),
     }
+
+
+def _or_alike(area_ha: pd.Series) -> np.ndarray:
+    """The areas as weights, with 0 for an unknown one. If all are unknown, they count alike."""
+    return area_ha.fillna(0 if area_ha.notna().any() else 1).to_numpy()
 
 
 def _with_range(draws: np.ndarray, *names: str) -> dict[str, float]:

@@ -26,6 +26,8 @@ class TypedCuts(NamedTuple):
     """From the sowing. NaN if nothing is typed."""
     days_after_first: np.ndarray
     """For each cut, from 0. There is one unless more are typed."""
+    yield_kg_ha: float
+    """Of all the cuts together. NaN if nothing is typed."""
 
 
 def cuts_by_day(operations: pd.DataFrame, cycles: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +53,11 @@ def typed_cuts(records: Records, crop: str) -> TypedCuts:
         records.crops.set_index("crop").reindex([crop]).fillna({"cuts": 1, "days_between_cuts": WEEKLY_DAYS}).iloc[0]
     )
     days_after_first = np.arange(int(typed["cuts"])) * int(typed["days_between_cuts"])
-    return TypedCuts(float(typed["expected_days"]), days_after_first[days_after_first <= MAX_CYCLE_DAYS])
+    return TypedCuts(
+        days_to_first=float(typed["expected_days"]),
+        days_after_first=days_after_first[days_after_first <= MAX_CYCLE_DAYS],
+        yield_kg_ha=float(typed["expected_yield_kg_ha"]),
+    )
 
 
 def _has_one_weight_for_all(weights_kg: pd.Series, ids: pd.Series) -> pd.Series:

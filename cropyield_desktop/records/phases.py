@@ -23,6 +23,8 @@ _COMMON_SHARE = 0.5
 _MAX_CANDIDATE_OPERATIONS = 100
 # For a crop that was never harvested: the longest `expected_days`, so that its operations fall inside the season.
 _UNKNOWN_SEASON_DAYS = 1000.0
+# A judgement, for a crop that is being picked and has no sowing on record. Its own cuts then decide nearly everything.
+_GUESSED_SEASON_DAYS = 90.0
 # Keeps a division defined where two operations usually fall on the same day.
 _SMALLEST_SPAN = 1e-9
 
@@ -37,6 +39,8 @@ class PhaseCalendar:
     """How far through the season each boundary usually comes, from 0 for the sowing to 1 for the harvest."""
     usual_days: float
     """From sowing to the last cut. NaN with no history, no typed duration and nothing cut."""
+    is_guessed: bool = False
+    """Whether the crop has cuts, and nothing says how long after a sowing they come."""
 
 
 def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
@@ -49,6 +53,9 @@ def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
         usual_days = max(1.0, float(np.nanmedian(season_days)))
     else:
         usual_days = _days_without_history(known, crop, cycles)
+    is_guessed = bool(np.isnan(usual_days) and known.cycles["first_cut"][known.cycles["crop"] == crop].notna().any())
+    if is_guessed:
+        usual_days = _GUESSED_SEASON_DAYS
     start = _usual_start(operations)
     fractions = _season_fractions(operations, start, cycles, season_days, usual_days)
     set_by_user = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]
@@ -60,6 +67,7 @@ def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
         operations=(start, *later_operations),
         fractions=_usual_fractions(fractions, later_operations),
         usual_days=usual_days,
+        is_guessed=is_guessed,
     )
 
 

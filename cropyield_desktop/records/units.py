@@ -70,6 +70,5 @@ def amount(column: str, value: float, sign: str = "") -> str:
     """A stored value of that column for a sentence, such as "1,250 kg". A `sign` of "+" marks gains too."""
     unit = unit_of(column)
     number = value / unit.size
-    is_whole = number % 1 == 0
-    decimals = 0 if abs(number) >= WHOLE_AMOUNTS_FROM or is_whole else 2
-    return f"{number:{sign},.{decimals}f} {unit.symbol}".strip()
+    digits = f"{number:{sign},.0f}" if abs(number) >= WHOLE_AMOUNTS_FROM else f"{round(number, 4):{sign}.3g}"
+    return f"{digits} {unit.symbol}".strip()

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cropyield_desktop.forecasting.alerts import doubted_records, list_alerts
+from cropyield_desktop.forecasting.alerts import doubted_records, left_out_of_supply, list_alerts
 from cropyield_desktop.forecasting.believed_cuts import BELIEVED_CUT_COLUMNS
-from cropyield_desktop.forecasting.expected_cuts import EXPECTED_CUT_COLUMNS, expected_cuts
+from cropyield_desktop.forecasting.expected_cuts import EXPECTED_CUT_COLUMNS
+from cropyield_desktop.forecasting.season import season_totals
 from cropyield_desktop.forecasting.supply import deliveries, weekly_supply
 from cropyield_desktop.records.cuts import CUT_COLUMNS
 from cropyield_desktop.records.days import day_number
@@ -53,6 +54,29 @@ def test_a_crop_that_is_still_picked_is_never_forecast_at_nothing(empty, past_ye
     assert next_week["supply_low_kg"] < next_week["supply_high_kg"]
 
 
+@pytest.mark.parametrize("past_years", [0, 2])
+@pytest.mark.parametrize("lacking", ["area", "sowing", "area and sowing"])
+def test_a_picked_crop_goes_on_without_an_area_or_a_sowing(empty, past_years, lacking):
+    records, today = picked_weekly([30] * 4, past_years=past_years)
+    if "area" in lacking:
+        records = replace(records, plots=records.plots.assign(area_ha=np.nan))
+    if "sowing" in lacking:
+        records = replace(records, operations=records.operations.query("operation != 'sowing'"))
+    outlook = forecast(empty, today, "average", records)
+    next_week = weekly_supply(outlook).iloc[1]
+    assert next_week["supply_kg"] == pytest.approx(60, rel=0.25)
+    assert next_week["supply_low_kg"] < next_week["supply_high_kg"]
+    assert not left_out_of_supply(outlook)
+    assert season_totals(outlook)["total_kg"][0] == pytest.approx(outlook.cycles["remaining_kg"].sum(), abs=1)
+    assert outlook.cycles["yield_kg_ha"].isna().all() == ("area" in lacking)
+
+
+def test_the_note_of_a_picked_cycle_does_not_call_its_forecast_an_average(empty):
+    note = picked(empty, [100] * 4, plot_count=1, past_years=3).cycles["note"].iloc[0]
+    assert "own cuts" in note
+    assert "average" not in note
+
+
 def test_a_mistyped_picking_is_listed_and_does_not_swell_the_weeks_to_come(empty):
     outlook = picked(empty, [30, 30, 300], plot_count=1, past_years=6)
     assert weekly_supply(outlook)["supply_kg"][1] == pytest.approx(30, rel=0.1)
@@ -86,7 +110,7 @@ def water_spinach(empty):
 
 def test_typed_cuts_serve_a_crop_with_no_history(water_spinach):
     outlook = forecast(water_spinach)
-    cuts = expected_cuts(outlook)
+    cuts = outlook.cuts
     assert_columns(cuts, EXPECTED_CUT_COLUMNS)
     assert list(cuts["day"] - day_number(TODAY)) == [30, 48, 66]
     assert list(cuts["expected_kg"]) == pytest.approx([3000] * 3)
@@ -96,7 +120,7 @@ def test_typed_cuts_serve_a_crop_with_no_history(water_spinach):
 def test_the_cuts_after_the_first_follow_from_its_real_day(water_spinach):
     load(water_spinach, work=f"cycle,operation,date,quantity_kg\nc,picking,{(TODAY + 37 * DAY).date()},3000")
     outlook = forecast(water_spinach, TODAY + 38 * DAY)
-    assert list(expected_cuts(outlook)["day"] - day_number(TODAY)) == [55, 73]
+    assert list(outlook.cuts["day"] - day_number(TODAY)) == [55, 73]
     assert outlook.cycles["remaining_kg"].iloc[0] == pytest.approx(6000, rel=0.05)
     assert_columns(outlook.known.cuts, CUT_COLUMNS)
     assert_columns(outlook.models["spinach"].cuts, BELIEVED_CUT_COLUMNS)

@@ -25,7 +25,9 @@ BEHIND_EVERYTHING = -1000
 # How near the pointer must come to a value.
 _HOVER_PX = 24
 # More would crowd out the chart.
-_MAX_LEGEND_ENTRIES = 10
+_MAX_LEGEND_ENTRIES = 25
+# By the legend's mark, pyqtgraph's name for the shape.
+_DOT_SHAPES = {"●": "o", "▲": "t1", "◆": "d"}
 # Smoothing a longer line makes panning jerky.
 _MAX_SMOOTHED_POINTS = 1000
 # More dots than this overlap, so they are drawn see-through.
@@ -64,6 +66,7 @@ class Chart(QWidget):
         self.legend.setWordWrap(True)
         self._legend_entries: dict[str, str] = {}
         self._series: list[_Series] = []
+        self._dotted_colours: list[str] = []
         self.setLayout(column(self.legend, (self.plot, 1)))
         self.name_axes(x, y)
         self.clear()
@@ -84,6 +87,7 @@ class Chart(QWidget):
         self.plot.clear()
         self._legend_entries = {}
         self._series = []
+        self._dotted_colours = []
         self.legend.hide()
         if refit:
             self.view.enableAutoRange()
@@ -112,9 +116,12 @@ class Chart(QWidget):
         self, x: Values, y: Values, colour: str, name: str = "", names: Values | None = None, size: int = 6
     ) -> None:
         """Draw a dot for each value."""
-        x, y = self._add_series(x, y, name, colour, "●", names)
+        # Colours repeat after a few series, and then the shape tells them apart.
+        mark = list(_DOT_SHAPES)[self._dotted_colours.count(colour) % len(_DOT_SHAPES)]
+        self._dotted_colours.append(colour)
+        x, y = self._add_series(x, y, name, colour, mark, names)
         brush = faded(colour, 0.55 if len(x) > _MAX_SOLID_DOTS else 1)
-        self.plot.addItem(pg.ScatterPlotItem(x, y, size=size, pen=None, brush=brush))
+        self.plot.addItem(pg.ScatterPlotItem(x, y, size=size, symbol=_DOT_SHAPES[mark], pen=None, brush=brush))
 
     def bars(
         self, x: Values, y: Values, width: float, colour: str, name: str = "", names: Values | None = None

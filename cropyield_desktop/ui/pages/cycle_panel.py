@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QTabWidget, QWidget
 
 from cropyield_desktop.app.cycle_details import (
@@ -74,7 +75,9 @@ class CyclePanel(QWidget):
     def _why_tab(self) -> QWidget:
         self.sentence = text(wrap=True)
         self.why = Chart(y="effect_kg_ha")
-        return panel(column(self.sentence, (self.why, 1)))
+        layout = column(self.sentence, (self.why, 1))
+        layout.setAlignment(self.sentence, Qt.AlignmentFlag.AlignTop)
+        return panel(layout)
 
     def _what_if_tab(self) -> QWidget:
         self.warming = number_field(0, -10, 10, "°C", decimals=1)
@@ -124,6 +127,7 @@ class CyclePanel(QWidget):
         variables = [without_unit(name) for name in effects]
         width = _GROUP_WIDTH / len(effects)
         self.why.clear()
+        self.why.setVisible(explanation.has_effects)
         self.why.guide(0)
         for phase, (operation, effects_kg_ha) in enumerate(effects.iterrows()):
             places = np.arange(len(variables)) - _GROUP_WIDTH / 2 + (phase + 0.5) * width
@@ -155,7 +159,7 @@ class CyclePanel(QWidget):
         self._session.runner.start(name, work, on_done, on_refusal=self._show_refusal)
 
     def _show_refusal(self, refusal: Refusal) -> None:
-        self.why.clear()
+        self.why.hide()
         self.sentence.setText(str(refusal))
         self.answer.setText(str(refusal))
 

@@ -68,6 +68,8 @@ class TimelinePage(Page):
             self._centre(timeline)
         _stations, variables = stations_and_variables(snapshot.forecast)
         self.variable.offer(sorted(variables, key=lambda name: name != "rainfall_mm"))
+        self.variable.setVisible(bool(variables))
+        self.weather.setVisible(bool(variables))
         self._scroll()
         self._show_selection()
         return None

@@ -140,7 +140,7 @@ def test_a_yearly_crop_shows_its_season_until_the_harvest_is_near(window, empty,
     page = visit(window, "outlook")
     assert_columns(window.session.overview.seasons, YEARLY_SEASON_COLUMNS)
     (total_kg,) = open_workspace(empty.path).season(as_of=date(730 + 400))["total_kg"]
-    assert page.headline.text().startswith(f"Still to harvest: about {round(total_kg, -3):,.0f} kg, likely")
+    assert page.headline.text().startswith(f"Still to harvest this season: about {round(total_kg, -3):,.0f} kg,")
     assert sorted(page.weeks.frame_model.frame["station"]) == ["s0", "s1", "s2", "s3"]
     assert pixels_of(page.season_chart, BLUE) > 5000
     page.period.value = "variety"
