@@ -15,7 +15,7 @@ from cropyield_desktop.app import backups, editing, exporting, models, outlook, 
 from cropyield_desktop.app.basis import Basis
 from cropyield_desktop.app.clock import Day, as_date, today
 from cropyield_desktop.app.forecaster import Forecast, Forecaster
-from cropyield_desktop.app.limits import SEASON_GROUPINGS, STUDY_PARTS, check_choice, check_numbers
+from cropyield_desktop.app.limits import SEASON_GROUPINGS, STUDY_PARTS, check_choice, check_numbers, checked_decisions
 from cropyield_desktop.app.model_choice import ModelRequest, use_model, workspace_model
 from cropyield_desktop.app.startup import start_up
 from cropyield_desktop.app.weather import weather_problems
@@ -76,10 +76,23 @@ class Cooperative:
         counts = import_for_script(self._workspace, _paths_in(sources), self._job, **answers)
         return Basis(self._workspace.records_revision(), today()).stamp(counts)
 
-    def export(self, folder: AnyPath, *, format: str = "csv") -> None:
-        """Write every table of records, as `csv` or `xlsx`."""
+    def export(self, folder: AnyPath, *, format: str = "csv", replace: bool = False) -> None:
+        """Write every table of records, as `csv` or `xlsx`. Only with `replace` are a user's files written over."""
         check_choice("format", format, ("csv", "xlsx"))
-        self._job.on_note(exporting.export_records(self._workspace, Path(folder), f".{format}"))
+        self._job.on_note(exporting.export_records(self._workspace, Path(folder), f".{format}", replace=replace))
+
+    def merge(
+        self, other: AnyPath, *, conflicts: str | Sequence[str] = (), accept_unusual: bool = False
+    ) -> pd.DataFrame:
+        """Take in another workspace's records. Returns the counts of new, changed and removed rows and conflicts."""
+        from cropyield_desktop.app.import_hints import as_keyword
+        from cropyield_desktop.app.merging import merge_with_hints
+
+        decisions = checked_decisions(conflicts=conflicts)
+        counts = merge_with_hints(
+            self._workspace, Path(other), decisions, as_keyword, self._job, accept_unusual=accept_unusual
+        )
+        return Basis(self._workspace.records_revision(), today()).stamp(counts)
 
     def backup(self, file: AnyPath) -> None:
         """Write a checked copy of the workspace."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from cropyield_desktop.app.clock import today
 from cropyield_desktop.app.snapshot import Snapshot
 from cropyield_desktop.forecasting.crop_model import CropModel
 from cropyield_desktop.forecasting.explanation import Explanation, WhatIf, explain, predict_what_if
@@ -11,7 +12,7 @@ from cropyield_desktop.records.attributes import split_attributes
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.tables import HARVEST
-from cropyield_desktop.records.units import amount
+from cropyield_desktop.records.units import amount, to_digits
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.weather.draws import WeatherChange
@@ -70,6 +71,27 @@ def describe_cycle(snapshot: Snapshot, cycle_id: int) -> CycleDetails | None:
         forecast_history=pd.concat([part[list(FORECAST_HISTORY_COLUMNS)] for part in history]),
         movable_operations=_movable_operations(snapshot.forecast.models[cycle["crop"]]),
         attributes=list(known.attributes),
+    )
+
+
+def expected_weight_in_words(snapshot: Snapshot | None, cycle: str) -> str:
+    """What the cycle's next cut and all its remaining ones should weigh, for whoever is about to enter a weight."""
+    outlook = snapshot.forecast.outlook if snapshot and snapshot.as_of == today() else None
+    cycles = outlook.cycles[outlook.cycles["cycle"] == cycle] if outlook else pd.DataFrame()
+    if outlook is None or cycles.empty:
+        return _("No forecast")
+    forecast = cycles.iloc[0]
+    left_kg = forecast["remaining_kg"] or forecast["yield_kg_ha"] * forecast["area_ha"] - forecast["weighed_kg"]
+    if not left_kg > 0:
+        return _("No forecast")
+    left = amount("remaining_kg", to_digits(left_kg, 2))
+    cuts_kg = outlook.cuts["expected_kg"][outlook.cuts["cycle_id"] == cycles.index[0]]
+    if len(cuts_kg) < 2:
+        return _("About {weight}", weight=left)
+    return _(
+        "About {weight} now, and {left} in all the cuts to come",
+        weight=amount("expected_kg", to_digits(cuts_kg.iloc[0], 2)),
+        left=left,
     )
 
 

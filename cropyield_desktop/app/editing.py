@@ -1,18 +1,22 @@
 """Looking at the tables of records, changing them cell by cell, and taking changes back."""
 
+from functools import partial
+
 import pandas as pd
 
 from cropyield_desktop.app.clock import today
-from cropyield_desktop.app.writing import Edits, write
+from cropyield_desktop.app.writing import NeedsAnswer, write
 from cropyield_desktop.importing.typed_cells import parse_typed_cells
-from cropyield_desktop.records.attributes import after_harvest
-from cropyield_desktop.records.cycles import with_weighed_yields
-from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.attributes import unsettled_marks
+from cropyield_desktop.records.cycles import cycle_facts, with_weighed_yields
+from cropyield_desktop.records.edits import Edits
+from cropyield_desktop.records.frames import DATE_TYPE, Records, column_or_blank
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.phases import crop_calendar
-from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.records.tables import PLANS, TABLES
 from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.store.undo import Step
 from cropyield_desktop.store.workspace import Workspace
 
 
@@ -27,26 +31,27 @@ def names_in_use(workspace: Workspace, table: str, column: str) -> list[str]:
     return workspace.records()[table][column].dropna().unique().tolist()
 
 
-def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> None:
-    """Store what was typed or pasted. `texts` is in the office's units, by row id, and a negative id is a new row."""
+def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> list[str]:
+    """Store what was typed or pasted, and return notes for the user.
+
+    `texts` is in the office's units, by row id, and a negative id is a new row.
+    """
 
     def edits_for(records: Records) -> Edits:
         rows = parse_typed_cells(texts, table, records[table], today())
-        return Edits(new={table: rows[rows.index < 0]}, changed={table: rows[rows.index >= 0]})
+        return Edits(
+            new={table: _known_from_today(rows[rows.index < 0], table)}, changed={table: rows[rows.index >= 0]}
+        )
 
-    write(workspace, _("Edit {table}", table=label(table)), edits_for)
+    return write(workspace, _("Edit {table}", table=label(table)), edits_for)
 
 
 def count_deletions(workspace: Workspace, table: str, ids: pd.Index) -> dict[str, int]:
     """By table, how many rows `delete_rows` would take: these, and those that cannot stand without them."""
     records = workspace.records()
-    deleted = {table: records[table].loc[ids]}
-    for name, other in TABLES.items():
-        for column in other.columns:
-            if column.required and column.refers_to in deleted:
-                deleted_names = deleted[column.refers_to][column.name]
-                deleted[name] = records[name][records[name][column.name].isin(deleted_names)]
-    return {name: len(rows) for name, rows in deleted.items() if len(rows)}
+    after = Edits(deleted={table: ids}).applied_to(records)
+    counts = {name: len(records[name]) - len(after[name]) for name in TABLES}
+    return {name: count for name, count in counts.items() if count}
 
 
 def delete_rows(workspace: Workspace, table: str, ids: pd.Index) -> None:
@@ -61,15 +66,42 @@ def store_assumptions(workspace: Workspace, table: str) -> None:
     write(workspace, step, lambda records: Edits(new={table: assumed(records)}, source="product"))
 
 
-def undo(workspace: Workspace, *, redo: bool = False) -> str:
+def undo(workspace: Workspace, *, redo: bool = False, only: Step | None = None) -> str:
     """Take back the last change, or with `redo` the last undo. Returns a sentence that says which."""
-    change = workspace.undo(redo=redo)
+    change = workspace.undo(redo=redo, only=only)
     return _("Redone: {change}", change=change) if redo else _("Undone: {change}", change=change)
+
+
+def undo_own(workspace: Workspace, *, redo: bool = False) -> str:
+    """As `undo`, but raises `NeedsAnswer` before it takes back what another window or program did."""
+    step = workspace.next_step(redo=redo)
+    if step is None or workspace.is_own(step, redo=redo):
+        return undo(workspace, redo=redo, only=step)
+    when = step.made_at.replace("T", " ")
+    if redo:
+        question = _("“{change}” of {when} was not undone in this window. Bring it back?", change=step.label, when=when)
+    else:
+        question = _(
+            "“{change}” of {when} was not done in this window, and may be a colleague's work. Undo it?",
+            change=step.label,
+            when=when,
+        )
+    raise NeedsAnswer([question], {_("Redo") if redo else _("Undo"): partial(undo, workspace, redo=redo, only=step)})
 
 
 def next_to_undo(workspace: Workspace, *, redo: bool = False) -> str | None:
     """The label of the change that `undo` would take back, if there is one."""
-    return workspace.undo_label(redo=redo)
+    step = workspace.next_step(redo=redo)
+    return step.label if step else None
+
+
+def _known_from_today(rows: pd.DataFrame, table: str) -> pd.DataFrame:
+    """New plans and contracts must not reach back into earlier forecasts."""
+    if table not in ("operations", "contracts") or rows.empty:
+        return rows
+    looks_ahead = rows["operation"].isin(PLANS) if table == "operations" else pd.Series(True, rows.index)
+    known_on = column_or_blank(rows, "known_on").astype(DATE_TYPE)
+    return rows.assign(known_on=known_on.mask(looks_ahead & known_on.isna(), today()))
 
 
 def _assumed_phases(records: Records) -> pd.DataFrame:
@@ -84,9 +116,7 @@ def _assumed_phases(records: Records) -> pd.DataFrame:
 
 
 def _assumed_attributes(records: Records) -> pd.DataFrame:
-    known = known_on(records, today())
-    names = {name for table in ("cycles", "plots") for name in TABLES[table].attributes_of(records[table])}
-    unmarked = sorted(names - set(records.attributes["attribute"]))
-    from_harvest = after_harvest(records, known.cycles, known.cycles)
-    marks = ["after_harvest" if name in from_harvest else "before_harvest" for name in unmarked]
-    return pd.DataFrame({"attribute": unmarked, "known": marks})
+    of_plots = sorted(set(TABLES["plots"].attributes_of(records.plots)) - set(records.attributes["attribute"]))
+    of_plots = [name for name in of_plots if name not in records.cycles]
+    always_known = pd.DataFrame({"attribute": of_plots, "known": "before_harvest"})
+    return pd.concat([unsettled_marks(records, cycle_facts(records)), always_known], ignore_index=True)

@@ -2,29 +2,31 @@
 
 from pathlib import Path
 
+from cropyield_desktop.app.outputs import NotOwnOutput
 from cropyield_desktop.reports import export, templates
+from cropyield_desktop.reports.own_files import write_output
 from cropyield_desktop.reports.table_files import csv_text, write_table
-from cropyield_desktop.runtime.files import replacing
 from cropyield_desktop.runtime.messages import ngettext
 from cropyield_desktop.store.workspace import Workspace
 
-__all__ = ["csv_text", "export_records", "write_document", "write_table", "write_templates"]
+__all__ = ["csv_text", "export_records", "write_output", "write_table", "write_templates"]
 
 
-def export_records(workspace: Workspace, folder: Path, suffix: str) -> str:
-    """Write every table of records as `.csv` or `.xlsx`, for the import to read back. Returns what to tell the user."""
-    return _wrote(export.export_records(workspace.records(), folder, suffix), folder)
+def export_records(workspace: Workspace, folder: Path, suffix: str, *, replace: bool = False) -> str:
+    """Write every table of records as `.csv` or `.xlsx`, for the import to read back. Returns what to tell the user.
+
+    Without `replace`, raises `NotOwnOutput` where one would take the place of a user's file.
+    """
+    records = workspace.records()
+    in_the_way = [path for path in export.users_files(folder, suffix) if len(records[path.stem])]
+    if in_the_way and not replace:
+        raise NotOwnOutput(in_the_way)
+    return _wrote(export.export_records(records, folder, suffix), folder)
 
 
 def write_templates(folder: Path) -> str:
     """Write blank Excel sheets to fill in. Returns what to tell the user."""
     return _wrote(templates.write_templates(folder), folder)
-
-
-def write_document(content: bytes, path: Path) -> None:
-    """Write a PDF or a picture, so that a failure leaves the earlier file."""
-    with replacing(path) as draft:
-        draft.write_bytes(content)
 
 
 def _wrote(files: list[Path], folder: Path) -> str:

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.app.clock import today
-from cropyield_desktop.app.writing import Edits, write
+from cropyield_desktop.app.writing import write
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.cycle_names import new_cycle_names
 from cropyield_desktop.records.cycles import cycle_facts
+from cropyield_desktop.records.edits import Edits
 from cropyield_desktop.records.end_of_picking import usually_goes_on
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.labels import label

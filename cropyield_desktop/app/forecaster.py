@@ -111,6 +111,7 @@ class Forecaster:
         crops = sorted(known.cycles["crop"].unique() if all_crops else open_crops)
 
         def forecast_with(choice: ModelChoice, model_problem: str) -> Forecast:
+            choice = replace(choice, as_of=as_of)
             models, to_train = self._models_at_hand(known, crops, choice, job)
             if train:
                 models |= self._train(known, sorted(open_crops.intersection(to_train)), choice, job)
@@ -125,7 +126,7 @@ class Forecaster:
         """Train the models that the forecast lacked, so that the next one has them."""
 
         def train_with(choice: ModelChoice, _model_problem: str) -> None:
-            self._train(forecast.known, forecast.to_train, choice, job)
+            self._train(forecast.known, forecast.to_train, replace(choice, as_of=forecast.known.as_of), job)
 
         self._with_working_model(train_with, job)
 

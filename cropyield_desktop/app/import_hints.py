@@ -5,10 +5,13 @@ from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 from cropyield_desktop.importing.answers import AnswerValue, Obstacles, Question
+from cropyield_desktop.records.decisions import CHOICES, Conflict, Matter
 from cropyield_desktop.runtime.messages import _
 
 AsTyped: TypeAlias = Callable[[str, AnswerValue | Literal[True]], str]
 """Given a field of `Answers` or `Permissions` and its value, returns what a user of one front end types for it."""
+# More would scroll the question out of sight.
+_MOST_CONFLICTS = 50
 
 
 def obstacles_with_hints(obstacles: Obstacles, as_typed: AsTyped) -> list[str]:
@@ -28,12 +31,41 @@ def obstacles_with_hints(obstacles: Obstacles, as_typed: AsTyped) -> list[str]:
         lines += obstacles.unusual_yields
         lines.append(_("If these yields are right, say so with:"))
         lines.append(_to_copy(as_typed("accept_yields", True)))
+    return (
+        lines
+        + unusual_with_hint(obstacles.unusual_values, as_typed)
+        + conflicts_with_hints(obstacles.conflicts, as_typed)
+    )
+
+
+def unusual_with_hint(lines: list[str], as_typed: AsTyped) -> list[str]:
+    """The lines about unusual values, and the way past them."""
+    if not lines:
+        return []
+    return [*lines, _("If these values are right, say so with:"), _to_copy(as_typed("accept_unusual", True))]
+
+
+def conflicts_with_hints(conflicts: list[Conflict], as_typed: AsTyped) -> list[str]:
+    """The first conflicts of each matter, and each choice that settles some of them."""
+    lines = []
+    for matter, choices in CHOICES.items():
+        of_matter = [conflict for conflict in conflicts if conflict.matter == matter]
+        if not of_matter:
+            continue
+        lines += [str(conflict) for conflict in of_matter[:_MOST_CONFLICTS]]
+        if len(of_matter) > _MOST_CONFLICTS:
+            lines.append(_("And {count} more.", count=len(of_matter) - _MOST_CONFLICTS))
+        lines.append(_question_on(matter))
+        offered = [choice for choice in choices if any(choice in conflict.choices for conflict in of_matter)]
+        lines += [_to_copy(as_typed(matter, choice)) for choice in offered]
+        if "both" in offered and not all("both" in conflict.choices for conflict in of_matter):
+            lines.append(_("Only some can both be kept. Give a second choice for the rest."))
     return lines
 
 
 def hint_to_overwrite(as_typed: AsTyped) -> str:
     """The note that follows an import which kept corrections."""
-    advice = _("To replace what was corrected in the app, import again with:")
+    advice = _("To replace what was typed or deleted in the app, import again with:")
     return "\n".join([advice, _to_copy(as_typed("overwrite", True))])
 
 
@@ -42,6 +74,14 @@ def as_keyword(name: str, value: AnswerValue | Literal[True]) -> str:
     if value is True:
         return f"{name}=True"
     return f"{name}={json.dumps(value, ensure_ascii=False)}"
+
+
+def _question_on(matter: Matter) -> str:
+    return {
+        "conflicts": _("On the left is mine, in this workspace, and on the right is theirs. Say which stands:"),
+        "gone": _("An earlier version of the file had these. Say what becomes of them:"),
+        "past_cycles": _("The plot is corrected. Say whether these cycles follow it:"),
+    }[matter]
 
 
 def _asking(question: Question) -> str:

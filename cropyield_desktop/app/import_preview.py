@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from cropyield_desktop.app.differences import differences
 from cropyield_desktop.app.importing import preview_import
 from cropyield_desktop.importing.answers import Answers, Permissions, Question
 from cropyield_desktop.importing.reading.header import Header
@@ -14,6 +15,7 @@ from cropyield_desktop.importing.reading.meanings import ATTRIBUTE, DATE_OF, IGN
 from cropyield_desktop.importing.reading.vocabulary import vocabulary
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.records.columns import Columns
+from cropyield_desktop.records.decisions import Conflict
 from cropyield_desktop.records.labels import label, without_unit
 from cropyield_desktop.records.tables import TABLES
 from cropyield_desktop.runtime.jobs import Job
@@ -59,11 +61,14 @@ class ImportSummary:
     counts: pd.DataFrame
     """With `IMPORT_COUNT_COLUMNS`."""
     faulty_row_count: int
-    has_unusual_yields: bool
+    has_unusual_values: bool
+    differences: pd.DataFrame
+    """With `DIFFERENCE_COLUMNS`."""
+    conflicts: list[Conflict]
     keeps_corrections: bool
     is_blocked: bool
     lines: list[str]
-    """The first faults, the unusual yields and the notes."""
+    """The first faults, the unusual values and the notes."""
 
 
 @dataclass(frozen=True)
@@ -115,10 +120,12 @@ def summarize_import(
         sheets=sheets,
         counts=preview.counts(),
         faulty_row_count=len({fault.origin for fault in preview.faults}),
-        has_unusual_yields=bool(preview.unusual_yields),
+        has_unusual_values=bool(preview.doubts),
+        differences=differences(preview.stored, preview.edits),
+        conflicts=preview.conflicts,
         keeps_corrections=preview.keeps_corrections,
         is_blocked=bool(preview.obstacles()),
-        lines=preview.describe(preview.faults[:_MOST_FAULTS] + preview.unusual_yields) + preview.notes,
+        lines=preview.describe(preview.faults[:_MOST_FAULTS]) + preview.describe_doubts(preview.doubts) + preview.notes,
     )
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from cropyield_desktop.app.clock import today
+from cropyield_desktop.app.circumstances import circumstances_of
+from cropyield_desktop.app.differences import differences, differences_in_words
 from cropyield_desktop.app.import_hints import AsTyped, as_keyword, hint_to_overwrite, obstacles_with_hints
-from cropyield_desktop.app.limits import check_choice
-from cropyield_desktop.app.writing import Edits, write
+from cropyield_desktop.app.limits import check_choice, checked_decisions
+from cropyield_desktop.app.outputs import refuse_to_replace
+from cropyield_desktop.app.writing import one_step, write_follow_ups
 from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
     DECIMAL_MARKS,
@@ -20,13 +22,10 @@ from cropyield_desktop.importing.answers import (
     Permissions,
 )
 from cropyield_desktop.importing.files import AnswersFor
-from cropyield_desktop.importing.importer import preview_files, remember_layouts
+from cropyield_desktop.importing.importer import compare_with_workspace, preview_files, write_import
 from cropyield_desktop.importing.reading.kinds import KINDS
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
-from cropyield_desktop.importing.reconciling.reconcile import reconcile
 from cropyield_desktop.plugin_host.discovery import read_weather
-from cropyield_desktop.records.faults import ORIGIN
-from cropyield_desktop.records.frames import Records
 from cropyield_desktop.reports.table_files import write_numbered
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import Refusal, _, listed
@@ -49,32 +48,25 @@ def preview_import(
     workspace: Workspace | None, sources: Sequence[Path], answers_for: AnswersFor, permissions: Permissions, job: Job
 ) -> ImportPreview:
     """What importing these files and folders today would do, with the plugins' weather formats. Nothing is written."""
+    circumstances = circumstances_of(workspace)
     return preview_files(
-        workspace, sources, answers_for, job, today=today(), permissions=permissions, reader=read_weather
+        workspace, sources, answers_for, job, circumstances=circumstances, permissions=permissions, reader=read_weather
     )
 
 
 def apply_import(workspace: Workspace, preview: ImportPreview, job: Job) -> None:
-    """Write what was previewed as one undo step, and remember its answers. Raises `ImportBlocked` at any obstacle."""
-
-    def edits_for(records: Records) -> Edits:
-        current = preview
-        # Someone may have written since the preview.
-        if not records.has_same_frames(preview.stored):
-            corrections = workspace.corrections()
-            current = reconcile(
-                preview.readings, records, job, corrections=corrections, permissions=preview.permissions, today=today()
-            )
-        current.refuse_if_blocked()
-        return Edits(
-            new={table: changes.new.drop(columns=ORIGIN) for table, changes in current.changes.items()},
-            changed={table: changes.changed.drop(columns=ORIGIN) for table, changes in current.changes.items()},
-            source="files",
-        )
-
+    """Write what was previewed as one undo step, with its answers. Raises `ImportBlocked` at any obstacle."""
     file_names = dict.fromkeys(reading.sheet.path.name for reading in preview.readings)
-    write(workspace, _("Import {files}", files=listed(file_names, _MOST_FILES_IN_LABEL)), edits_for, job)
-    remember_layouts(workspace, preview.readings)
+    with one_step(workspace, _("Import {files}", files=listed(file_names, _MOST_FILES_IN_LABEL))) as change:
+        # Someone may have written since the preview.
+        if not workspace.records().has_same_frames(preview.stored):
+            preview = compare_with_workspace(
+                workspace, preview.readings, circumstances_of(workspace), preview.permissions, job
+            )
+        preview.refuse_if_blocked()
+        write_import(change, preview, job)
+        write_follow_ups(change, preview.review, preview.made_up_again)
+        job.check()
 
 
 def save_faulty_rows(preview: ImportPreview, path: Path) -> None:
@@ -97,7 +89,7 @@ def import_files(
     preview = preview_import(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5))
     preview.refuse_if_blocked()
     apply_import(workspace or Workspace(path, create=True), preview, job.part(0.5, 1))
-    for note in preview.notes:
+    for note in differences_in_words(differences(preview.stored, preview.edits)) + preview.notes:
         job.on_note(note)
     for fault in preview.describe(preview.faults):
         job.on_note(_("Left out: {fault}", fault=fault))
@@ -146,12 +138,17 @@ def import_for_script(
     skip_faulty: bool = False,
     faulty_out: Path | str | None = None,
     accept_yields: bool = False,
+    accept_unusual: bool = False,
     overwrite: bool = False,
+    conflicts: str | Sequence[str] | None = None,
+    gone: str | None = None,
+    past_cycles: str | None = None,
+    replace: bool = False,
 ) -> pd.DataFrame:
     """Import in one go, and return the counts, with `IMPORT_COUNT_COLUMNS`.
 
-    The keywords are the fields of `Answers` and `Permissions`, and a file for `save_faulty_rows`. A refusal says which
-    of them would settle it.
+    The keywords are the fields of `Answers`, `Permissions` and `Decisions`, and a file for `save_faulty_rows`.
+    A refusal says which of them would settle it.
     """
     answers = Answers(
         station=station,
@@ -168,9 +165,17 @@ def import_for_script(
     _check_answers(answers)
     if faulty_out is not None and Path(faulty_out).suffix.lower() not in _FAULTY_ROWS_SUFFIXES:
         raise Refusal(_("{name} must end in .csv or .xlsx.", name="faulty_out"))
-    permissions = Permissions(skip_faulty=skip_faulty, accept_yields=accept_yields, overwrite=overwrite)
+    permissions = Permissions(
+        skip_faulty,
+        accept_yields,
+        accept_unusual,
+        overwrite,
+        checked_decisions(conflicts=conflicts, gone=gone, past_cycles=past_cycles),
+    )
     paths = [Path(source) for source in sources]
     faulty_path = None if faulty_out is None else Path(faulty_out)
+    if faulty_path and not replace:
+        refuse_to_replace([faulty_path])
     return import_with_hints(workspace.path, paths, answers, permissions, faulty_path, as_keyword, job)
 
 

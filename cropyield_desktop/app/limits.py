@@ -1,7 +1,9 @@
 """The values that each option may take, for the window's fields, the command line and scripts alike."""
 
+from collections.abc import Sequence
 from numbers import Integral, Real
 
+from cropyield_desktop.records.decisions import CHOICES, Decisions
 from cropyield_desktop.runtime.messages import Refusal, _, listed
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -47,3 +49,14 @@ def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     """Refuse a value that is none of the choices."""
     if value not in choices:
         raise Refusal(_("{name} must be one of {choices}.", name=name, choices=listed(choices, len(choices))))
+
+
+def checked_decisions(**by_matter: str | Sequence[str] | None) -> Decisions:
+    """Those that a script gives by keyword, each as one choice or as several in order of preference."""
+    chosen = {}
+    for matter, choices in CHOICES.items():
+        given = by_matter.get(matter) or ()
+        chosen[matter] = tuple(given) if isinstance(given, list | tuple) else (given,)
+        for choice in chosen[matter]:
+            check_choice(matter, choice, choices)
+    return Decisions(chosen["conflicts"], chosen["gone"], chosen["past_cycles"])

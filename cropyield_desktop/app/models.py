@@ -144,7 +144,7 @@ def settings_of(workspace: Workspace, model: str, crop: str) -> ModelSettings:
 def set_settings(workspace: Workspace, model: str, crop: str, values: dict[str, Any]) -> None:
     """Make these the model's settings for that crop. Whoever typed them may have seen every record up to today."""
     if values != settings_of(workspace, model, crop).values:
-        save_model_settings(workspace, model, crop, CropSettings(values, seen_until=today()))
+        save_model_settings(workspace, model, crop, CropSettings(values, seen_until=today(), used_from=today()))
 
 
 def tune(
@@ -167,7 +167,9 @@ def tune(
         seen_until = max(seen_until, choice.settings[tuned_crop].seen_until)
 
     def keep(values: dict[str, Any]) -> None:
-        save_model_settings(workspace, choice.model.name, tuned_crop, CropSettings(values, seen_until))
+        save_model_settings(
+            workspace, choice.model.name, tuned_crop, CropSettings(values, seen_until, max(as_of, seen_until))
+        )
 
     trials = tuning.tune(choice.recipe(tuned_crop), examples, budget_s, choice.device, keep, job)
     job.on_note(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cropyield_desktop.app.basis import WorkspaceState, workspace_state
+from cropyield_desktop.app.circumstances import keep_forecast_for_checks
 from cropyield_desktop.app.forecaster import Forecast, Forecaster
 from cropyield_desktop.app.outlook import forecast_table
 from cropyield_desktop.app.overview import Overview, make_overview
@@ -57,6 +58,7 @@ def take_snapshot(forecaster: Forecaster, as_of: pd.Timestamp, job: Job, *, trai
     cycles, overview = None, None
     if forecast.outlook:
         cycles = forecast_table(forecast)
+        keep_forecast_for_checks(workspace, as_of, cycles["yield_kg_ha"])
         overview = make_overview(forecast.outlook, forecast.model_of_crop, issued.supply)
     return Snapshot(state, forecast, cycles, overview, make_timeline(forecast), issued)
 

@@ -1,11 +1,13 @@
 """The first paper's study, run on the workspace's records and kept in it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from cropyield_desktop.app.basis import changed_since_note
 from cropyield_desktop.app.limits import DEVICES, STUDY_PARTS, check_choice, check_numbers
+from cropyield_desktop.app.outputs import refuse_to_replace
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.reports.table_files import write_tables
 from cropyield_desktop.runtime.jobs import Job
@@ -15,6 +17,8 @@ from cropyield_desktop.study.experiments import StudyDesign
 from cropyield_desktop.study.results import Study, save_study, saved_studies
 
 __all__ = ["Study", "StudyDesign", "export_study", "run_study", "saved_studies", "study_summary"]
+
+PDF_NAME = "study.pdf"
 
 
 def run_study(workspace: Workspace, design: StudyDesign, as_of: pd.Timestamp, job: Job) -> Study:
@@ -32,6 +36,11 @@ def study_summary(workspace: Workspace, study: Study) -> str:
     """What the study was run on, in words, and whether the records have changed since."""
     changed = changed_since_note(workspace, study.facts.get("revision"))
     return f"{changed} {study.summary()}".strip()
+
+
+def refuse_to_replace_in(folder: Path, parts: Iterable[str], *, with_pdf: bool) -> None:
+    """Raise `NotOwnOutput` if a file of these parts of a study would take the place of a user's."""
+    refuse_to_replace([*(folder / f"{part}.csv" for part in parts), *([folder / PDF_NAME] if with_pdf else [])])
 
 
 def export_study(study: Study, folder: Path) -> None:

@@ -7,9 +7,10 @@ import pandas as pd
 
 from cropyield_desktop.app.basis import Basis
 from cropyield_desktop.app.forecaster import Forecast
-from cropyield_desktop.app.writing import Edits, write
+from cropyield_desktop.app.writing import write
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.days import dates_of
+from cropyield_desktop.records.edits import Edits
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.known import known_on
 from cropyield_desktop.records.tables import TABLES

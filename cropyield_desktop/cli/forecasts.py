@@ -13,10 +13,11 @@ from cropyield_desktop.cli.options import (
     CYCLES_MODEL,
     OUT,
     PATH,
+    REPLACE,
     WORKSPACE,
     date_option,
-    ending_in,
     number_option,
+    output_file,
 )
 from cropyield_desktop.runtime.messages import Refusal, _
 
@@ -103,7 +104,8 @@ def backtest(path: Path, out: Path | None, **options: Any) -> None:
 
 @click.command()
 @WORKSPACE
-@click.option("--out", required=True, type=PATH, callback=ending_in(".pdf"), metavar="FILE.pdf")
+@click.option("--out", required=True, type=PATH, callback=output_file(".pdf"), metavar="FILE.pdf")
+@REPLACE
 @AS_OF
 @CYCLES_MODEL
 def report(path: Path, as_of: datetime | None, out: Path, **model: Any) -> None:

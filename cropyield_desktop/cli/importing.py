@@ -7,7 +7,7 @@ import click
 
 from cropyield_desktop.cli.console import progress, show, workspace_at
 from cropyield_desktop.cli.import_hints import as_option
-from cropyield_desktop.cli.options import OUT, PATH, WORKSPACE, ending_in
+from cropyield_desktop.cli.options import ACCEPT_UNUSUAL, OUT, PATH, WORKSPACE, decision_option, output_file
 from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
     DECIMAL_MARKS,
@@ -16,6 +16,7 @@ from cropyield_desktop.importing.answers import (
     Answers,
     Permissions,
 )
+from cropyield_desktop.records.decisions import CHOICES, Decisions
 
 
 def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -53,12 +54,16 @@ def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs
 @click.option(
     "--faulty-out",
     type=PATH,
-    callback=ending_in(".csv", ".xlsx"),
+    callback=output_file(".csv", ".xlsx"),
     metavar="FILE",
     help="Save the rows that were left out, to mend.",
 )
 @click.option("--accept-yields", is_flag=True, help="Take yields that are far from the crop's usual.")
-@click.option("--overwrite", is_flag=True, help="Let the files replace what was corrected in the app.")
+@ACCEPT_UNUSUAL
+@click.option("--overwrite", is_flag=True, help="Let the files replace what was typed or deleted in the app.")
+@decision_option("conflicts", "Which stands where a file contradicts another source: the workspace's is mine.")
+@decision_option("gone", "What becomes of rows that an earlier version of a file had.")
+@decision_option("past_cycles", "Whether past cycles follow their plot's corrected area or station.")
 @OUT
 def import_(
     path: Path,
@@ -66,6 +71,7 @@ def import_(
     skip_faulty: bool,
     faulty_out: Path | None,
     accept_yields: bool,
+    accept_unusual: bool,
     overwrite: bool,
     out: Path | None,
     **answered: Any,
@@ -73,8 +79,9 @@ def import_(
     """Import files or folders in one transaction. Creates the workspace if need be."""
     from cropyield_desktop.app.importing import ANSWER_CHOICES, import_with_hints
 
+    decisions = Decisions(**{matter: answered.pop(matter) for matter in CHOICES})
     answers = Answers(**answered)
-    permissions = Permissions(skip_faulty=skip_faulty, accept_yields=accept_yields, overwrite=overwrite)
+    permissions = Permissions(skip_faulty, accept_yields, accept_unusual, overwrite, decisions)
     if answers.kind not in (None, *ANSWER_CHOICES["kind"]):
         raise click.BadParameter(f"choose from {', '.join(ANSWER_CHOICES['kind'])}", param_hint="--kind")
     if path.is_file() and path.stat().st_size:

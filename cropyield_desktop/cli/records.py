@@ -5,8 +5,20 @@ from typing import Any
 
 import click
 
-from cropyield_desktop.cli.console import cooperative_at, note, show
-from cropyield_desktop.cli.options import AS_OF, OUT, PATH, WORKSPACE
+from cropyield_desktop.cli.console import cooperative_at, note, progress, show, workspace_at
+from cropyield_desktop.cli.import_hints import as_option
+from cropyield_desktop.cli.options import (
+    ACCEPT_UNUSUAL,
+    AS_OF,
+    OUT,
+    PATH,
+    REPLACE,
+    WORKSPACE,
+    decision_option,
+    hinting_at_replace,
+    may_replace,
+)
+from cropyield_desktop.records.decisions import Decisions
 from cropyield_desktop.runtime.messages import _
 
 _FOLDER = click.argument("folder", metavar="DIR", type=PATH)
@@ -26,10 +38,27 @@ def demo(path: Path) -> None:
 @WORKSPACE
 @_FOLDER
 @click.option("--format", type=click.Choice(["csv", "xlsx"]), default="csv", show_default=True)
+@REPLACE
 def export(path: Path, folder: Path, **options: Any) -> None:
     """Write every table of records, in the form that import reads back."""
-    with cooperative_at(path) as cooperative:
-        cooperative.export(folder, **options)
+    with cooperative_at(path) as cooperative, hinting_at_replace():
+        cooperative.export(folder, replace=may_replace(), **options)
+
+
+@click.command()
+@WORKSPACE
+@click.argument("other", type=PATH)
+@decision_option("conflicts", "Which stands where both have changed one thing: WORKSPACE's is mine.")
+@ACCEPT_UNUSUAL
+@OUT
+def merge(path: Path, other: Path, conflicts: tuple[str, ...], accept_unusual: bool, out: Path | None) -> None:
+    """Take in another workspace's records. OTHER is left as it is."""
+    from cropyield_desktop.app.merging import merge_with_hints
+
+    workspace = workspace_at(path)
+    with progress() as job:
+        counts = merge_with_hints(workspace, other, Decisions(conflicts), as_option, job, accept_unusual=accept_unusual)
+    show(counts, out)
 
 
 @click.command()
@@ -69,4 +98,4 @@ def redo(path: Path) -> None:
         cooperative.redo()
 
 
-COMMANDS = [demo, export, templates, weather, undo, redo]
+COMMANDS = [demo, export, merge, templates, weather, undo, redo]

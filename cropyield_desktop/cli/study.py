@@ -1,5 +1,6 @@
 """Commands for the agronomist: the paper's study, and tuning."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,18 @@ import click
 
 from cropyield_desktop.app.limits import STUDY_PARTS
 from cropyield_desktop.cli.console import cooperative_at, note, progress, show, workspace_at
-from cropyield_desktop.cli.options import AS_OF, CYCLES_MODEL, DEVICE, OUT, PATH, WORKSPACE, number_option
+from cropyield_desktop.cli.options import (
+    AS_OF,
+    CYCLES_MODEL,
+    DEVICE,
+    OUT,
+    PATH,
+    REPLACE,
+    WORKSPACE,
+    hinting_at_replace,
+    may_replace,
+    number_option,
+)
 from cropyield_desktop.runtime.messages import _
 
 _CROP = click.option("--crop", help="Default: the crop with the most finished cycles.")
@@ -24,15 +36,24 @@ _CROP = click.option("--crop", help="Default: the crop with the most finished cy
 @_CROP
 @AS_OF
 @DEVICE
+@REPLACE
 def study(path: Path, folder: Path, only: tuple[str, ...], as_of: datetime | None, **design: Any) -> None:
     """Run the experiments of the CNN-LSTM attention paper on this workspace."""
     from cropyield_desktop.app.clock import as_date
-    from cropyield_desktop.app.study import StudyDesign, export_study, run_study
+    from cropyield_desktop.app.study import PDF_NAME, StudyDesign, export_study, refuse_to_replace_in, run_study
     from cropyield_desktop.app.workspaces import is_simulated
 
+    def check_files(parts: Iterable[str]) -> None:
+        if not may_replace():
+            with hinting_at_replace():
+                refuse_to_replace_in(folder, parts, with_pdf=not only)
+
+    check_files(only or STUDY_PARTS)
     workspace = workspace_at(path)
     with progress() as job:
         results = run_study(workspace, StudyDesign(only or STUDY_PARTS, **design), as_date(as_of), job)
+    # Which further tables there are is known only now.
+    check_files(results.tables)
     export_study(results, folder)
     note(results.summary())
     if only:
@@ -42,7 +63,7 @@ def study(path: Path, folder: Path, only: tuple[str, ...], as_of: datetime | Non
     except ImportError as error:
         note(_("No PDF was written, because Qt cannot be loaded: {cause}", cause=error))
     else:
-        study_document(results, results.summary(), simulated=is_simulated(workspace)).save(folder / "study.pdf")
+        study_document(results, results.summary(), simulated=is_simulated(workspace)).save(folder / PDF_NAME)
 
 
 @click.command()

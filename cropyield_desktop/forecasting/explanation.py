@@ -42,7 +42,7 @@ class Explanation:
     @property
     def has_effects(self) -> bool:
         """Whether the plot or the weather makes any difference. With few past harvests, neither may."""
-        return max(np.abs([self.plot_kg_ha, *self.weather_kg_ha.to_numpy().ravel()])) >= _LEAST_EFFECT_KG_HA
+        return bool(max(np.abs([self.plot_kg_ha, *self.weather_kg_ha.to_numpy().ravel()])) >= _LEAST_EFFECT_KG_HA)
 
     @property
     def yield_kg_ha(self) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from cropyield_desktop.records.decisions import NO_DECISIONS, Conflict, Decisions
 from cropyield_desktop.runtime.messages import Refusal, _
 
 DATE_ORDERS = ("dmy", "mdy", "ymd", "roc")
@@ -45,8 +46,11 @@ class Permissions:
     """Whether to leave out faulty rows and import the rest."""
     accept_yields: bool = False
     """Whether to take yields that are far from the crop's usual."""
+    accept_unusual: bool = False
+    """Whether to take those, and unusual areas, dates and sowings too."""
     overwrite: bool = False
-    """Whether the files may replace what was corrected in the app."""
+    """Whether the files may replace what was typed, corrected or deleted in the app."""
+    decisions: Decisions = NO_DECISIONS
 
 
 NO_PERMISSIONS = Permissions()
@@ -79,9 +83,15 @@ class Obstacles:
     """A line for each fault. `Permissions.skip_faulty` clears them."""
     unusual_yields: list[str]
     """A line for each yield. `Permissions.accept_yields` clears them."""
+    unusual_values: list[str]
+    """A line for each other value. `Permissions.accept_unusual` clears them."""
+    conflicts: list[Conflict]
+    """Those that `Permissions.decisions` leaves open."""
 
     def __bool__(self) -> bool:
-        return bool(self.unread_sheets or self.faulty_rows or self.unusual_yields)
+        return bool(
+            self.unread_sheets or self.faulty_rows or self.unusual_yields or self.unusual_values or self.conflicts
+        )
 
 
 class ImportBlocked(Refusal):
@@ -91,6 +101,7 @@ class ImportBlocked(Refusal):
         if lines is None:
             lines = [f"{sheet}: {problem}" for sheet, problem in obstacles.unread_sheets]
             lines += obstacles.faulty_rows
-            lines += obstacles.unusual_yields
+            lines += obstacles.unusual_yields + obstacles.unusual_values
+            lines += [str(conflict) for conflict in obstacles.conflicts]
         super().__init__("\n".join([_("Nothing was imported."), *lines]))
         self.obstacles = obstacles

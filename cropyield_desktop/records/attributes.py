@@ -4,12 +4,11 @@ import pandas as pd
 
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.tables import TABLES
+from cropyield_desktop.runtime.messages import _, listed
 
 # Every threshold here is a judgement. Where one errs, the user's mark in the attributes table overrules it.
 # In fewer cycles than this, an attribute can follow the yield by chance.
 _MIN_EVIDENCE_CYCLES = 12
-# One or two of today's growing cycles may only be waiting to be typed up.
-_MIN_GROWING_CYCLES_TODAY = 3
 # Above what a cause of yield, such as fertilizer, should reach, and low enough to allow for a rounded copy.
 _RESTATING_CORRELATION = 0.97
 # With fewer cycles to a grade, the grades' yields can fail to overlap by chance.
@@ -29,16 +28,42 @@ def known_before_harvest(records: Records, known_facts: pd.DataFrame, all_facts:
     of_plots = of_plots.rename(columns={name: f"{name}_of_plot" for name in of_cycles})
     of_plots = of_plots.reindex(known_facts["plot"]).set_axis(known_facts.index)
     attributes = of_cycles.loc[known_facts.index].join(of_plots)
-    hidden = after_harvest(records, known_facts, all_facts)
-    return attributes.drop(columns=hidden, errors="ignore").dropna(axis="columns", how="all")
+
+    # Only a workspace that has not been written to since its upgrade has unsettled ones.
+    marks = pd.concat([records.attributes, unsettled_marks(records, all_facts)])
+    for_all_crops = marks["crop"].isna()
+    marks = marks[for_all_crops | ~marks["attribute"].isin(marks["attribute"][for_all_crops])]
+    hidden = marks[(marks["known"] == "after_harvest") & marks["attribute"].isin(attributes.columns)]
+    for name, crops in hidden.groupby("attribute")["crop"]:
+        attributes[name] = attributes[name].mask(known_facts["crop"].isin(crops) | crops.isna().any())
+    return attributes.dropna(axis="columns", how="all")
 
 
-def after_harvest(records: Records, known_facts: pd.DataFrame, all_facts: pd.DataFrame) -> list[str]:
-    """The names of the attributes known only after harvest: those marked so, and unmarked ones that look it."""
-    marks = records.attributes.set_index("attribute")["known"]
-    unmarked = [name for name in TABLES["cycles"].attributes_of(records.cycles) if name not in marks.index]
-    assumed = [name for name in unmarked if _comes_from_harvest(records.cycles[name], known_facts, all_facts)]
-    return [*assumed, *marks.index[marks == "after_harvest"]]
+def unsettled_marks(records: Records, facts: pd.DataFrame) -> pd.DataFrame:
+    """Rows for the attributes table: what each attribute of each crop's cycles looks to be, where no row says."""
+    stored = records.attributes
+    rows = []
+    for name in TABLES["cycles"].attributes_of(records.cycles):
+        marks = stored[stored["attribute"] == name]
+        if marks["crop"].isna().any():
+            continue
+        values = records.cycles[name]
+        for crop in sorted(set(facts["crop"][values.notna()].unique()) - set(marks["crop"])):
+            is_after = _comes_from_harvest(values, facts, crop, marks["known"])
+            rows.append((name, "after_harvest" if is_after else "before_harvest", crop))
+    return pd.DataFrame(rows, columns=TABLES["attributes"].names, dtype="str")
+
+
+def marks_in_words(marks: pd.DataFrame) -> list[str]:
+    """Sentences that say how these new rows of the attributes table were settled."""
+    sentences = []
+    for known, of_kind in marks.groupby("known"):
+        names = listed(f"{name} ({listed(crops)})" for name, crops in of_kind.groupby("attribute")["crop"])
+        if known == "after_harvest":
+            sentences.append(_("Taken as known only after harvest, so forecasts do not use: {names}.", names=names))
+        else:
+            sentences.append(_("Taken as known before harvest, so forecasts may use: {names}.", names=names))
+    return sentences
 
 
 def split_attributes(attributes: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -63,27 +88,22 @@ def _as_numbers(values: pd.Series) -> pd.Series | None:
     return numbers if numbers.count() >= _MIN_NUMERIC_SHARE * values.count() else None
 
 
-def _comes_from_harvest(values: pd.Series, known_facts: pd.DataFrame, all_facts: pd.DataFrame) -> bool:
-    return (
-        _growing_cycles_lack(values, known_facts, min_growing=1)
-        # A replay finds its growing cycles filled in, so today's growing cycles have to tell.
-        or _growing_cycles_lack(values, all_facts, min_growing=_MIN_GROWING_CYCLES_TODAY)
-        or _restates_yield(values, known_facts)
-    )
-
-
-def _growing_cycles_lack(values: pd.Series, facts: pd.DataFrame, min_growing: int) -> bool:
-    """Whether some finished cycle has the attribute and no growing one does, with enough growing to tell."""
-    filled = values.notna()[facts.index]
-    finished = facts["closed_on"].notna()
-    growing = facts["sown"].notna() & ~finished
-    return bool(growing.sum() >= min_growing and not filled[growing].any() and filled[finished].any())
-
-
-def _restates_yield(values: pd.Series, facts: pd.DataFrame) -> bool:
-    """Whether, for any crop, the attribute is the yield or the weight in other units, or a grade of the yield."""
-    cycles = facts[["crop", "yield_kg_ha", "area_ha"]].assign(value=values).dropna(subset=["value", "yield_kg_ha"])
-    return any(_restates_yield_of_crop(of_crop) for _crop, of_crop in cycles.groupby("crop"))
+def _comes_from_harvest(values: pd.Series, facts: pd.DataFrame, crop: str, marks_of_others: pd.Series) -> bool:
+    """It does if it restates the yield, or only finished cycles have it. With none growing, other crops tell."""
+    of_crop = facts["crop"] == crop
+    cycles = facts[of_crop][["yield_kg_ha", "area_ha"]].assign(value=values)
+    if _restates_yield_of_crop(cycles.dropna(subset=["value", "yield_kg_ha"])):
+        return True
+    is_open = facts["closed_on"].isna()
+    is_growing = is_open & facts["sown"].notna()
+    if values[is_open & of_crop].notna().any():
+        return False
+    if (is_growing & of_crop).any():
+        return True
+    has_it = facts["crop"].isin(facts["crop"][values.notna()])
+    if (is_growing & has_it).any():
+        return not values[is_open].notna().any()
+    return len(marks_of_others) > 0 and bool((marks_of_others == "after_harvest").all())
 
 
 def _restates_yield_of_crop(cycles: pd.DataFrame) -> bool:

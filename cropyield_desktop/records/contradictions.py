@@ -13,6 +13,7 @@ from cropyield_desktop.records.tables import (
     PLANNED_SOWING,
     STARTS,
     TABLES,
+    TABLES_WITH_REPEATS,
 )
 from cropyield_desktop.runtime.messages import _
 
@@ -20,14 +21,30 @@ from cropyield_desktop.runtime.messages import _
 _YIELD_ROUNDING_SHARE = 0.01
 
 
-def faults_between_rows(tables: dict[str, pd.DataFrame], stored: Records) -> list[Fault]:
-    """The faults of the incoming rows. `tables` holds each table of `TABLES` as it would be after the change."""
+def faults_between_rows(after: Records, stored: Records) -> list[Fault]:
+    """The faults of the incoming rows. `after` is from `Edits.applied_to`."""
     return [
-        *_unknown_names(tables),
-        *_dates_out_of_order(tables["operations"], tables["cycles"]),
-        *_yields_against_weights(tables["operations"], tables["cycles"], stored.cycles),
-        *_contracts_ending_before_they_start(tables["contracts"]),
+        *_unknown_names(after),
+        *_dates_out_of_order(after.operations, after.cycles),
+        *_yields_against_weights(after.operations, after.cycles, stored.cycles),
+        *_contracts_ending_before_they_start(after.contracts),
     ]
+
+
+def repeated_keys(after: Records) -> list[str]:
+    """A sentence for each table in which an incoming row has the key of another."""
+    sentences = []
+    for name, table in TABLES.items():
+        rows = after[name]
+        # A name can be given up twice, and then its latest alias counts.
+        if ORIGIN not in rows or name in (*TABLES_WITH_REPEATS, "aliases"):
+            continue
+        key = list(table.key)
+        repeated = _incoming(rows[rows.duplicated(key, keep=False)])
+        if len(repeated):
+            values = repeated[key].astype("str").iloc[0].dropna()
+            sentences.append(_("There is already a row for {key}.", key=", ".join(values)))
+    return sentences
 
 
 def _incoming(rows: pd.DataFrame) -> pd.DataFrame:
@@ -37,20 +54,22 @@ def _incoming(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _blame(rows: pd.DataFrame, column: str, reason: str) -> list[Fault]:
     """A fault for each of these rows that is incoming."""
-    if ORIGIN not in rows:
+    if ORIGIN not in rows or rows.empty:
         return []
     return faults_in(_incoming(rows).astype({ORIGIN: "int64"}), column, reason)
 
 
-def _unknown_names(tables: dict[str, pd.DataFrame]) -> list[Fault]:
+def _unknown_names(after: Records) -> list[Fault]:
     faults = []
-    for table_name, all_rows in tables.items():
-        rows = _incoming(all_rows)
-        for column in TABLES[table_name].columns:
+    for table in TABLES.values():
+        if ORIGIN not in after[table.name]:
+            continue
+        rows = _incoming(after[table.name])
+        for column in table.columns:
             if not column.refers_to or column.refers_to in CREATED_ON_MENTION:
                 continue
             names = rows[column.name]
-            unknown = names.notna() & ~names.isin(tables[column.refers_to][column.name])
+            unknown = names.notna() & ~names.isin(after[column.refers_to][column.name])
             reason = _("is not in the workspace or in a {table} table", table=column.refers_to)
             faults += _blame(rows[unknown], column.name, reason)
     return faults
@@ -65,7 +84,7 @@ def _yields_against_weights(operations: pd.DataFrame, cycles: pd.DataFrame, stor
     if ORIGIN not in cycles:
         return []
     weighed_kg_ha = cycles["cycle"].map(_settled_weights_kg(operations)) / cycles["area_ha"]
-    stored_kg_ha = cycles["cycle"].map(stored_cycles.set_index("cycle")["yield_kg_ha"])
+    stored_kg_ha = stored_cycles["yield_kg_ha"].reindex(cycles.index)
     new_kg_ha = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] != stored_kg_ha)
     contradicts = (new_kg_ha - weighed_kg_ha).abs() > _YIELD_ROUNDING_SHARE * weighed_kg_ha
     reason = _("contradicts the weights recorded for this cycle. Correct those instead")

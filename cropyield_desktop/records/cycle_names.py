@@ -10,13 +10,14 @@ def new_cycle_names(plots: Iterable[str], dates: Iterable[pd.Timestamp], taken: 
     used = set(taken)
     names = []
     for plot, date in zip(plots, dates, strict=True):
-        name = _unused_name(f"{plot} {date:%Y-%m-%d}", used)
+        name = unused_name(f"{plot} {date:%Y-%m-%d}", used)
         used.add(name)
         names.append(name)
     return names
 
 
-def _unused_name(stem: str, used: set[str]) -> str:
+def unused_name(stem: str, used: set[str]) -> str:
+    """The stem, with a number in brackets if need be."""
     name = stem
     number = 1
     while name in used:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.records.columns import Columns
-from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.frames import DATE_TYPE, Records
 from cropyield_desktop.records.tables import CUTS, HARVEST, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
 
 CYCLE_FACTS_COLUMNS: Columns = {
@@ -33,6 +33,8 @@ CYCLE_FACTS_COLUMNS: Columns = {
 _ALWAYS_KNOWN = np.datetime64("1900-01-01")
 # A gram to the hectare: this removes only the dust of the division.
 _YIELD_DECIMALS = 3
+# A judgement, for a crop of which nothing says how long it takes.
+GUESSED_SEASON_DAYS = 90.0
 # A judgement: a picking that was not weighed can be estimated from four that were.
 _MIN_SHARE_WEIGHED = 0.8
 
@@ -62,7 +64,7 @@ def cycle_facts(records: Records) -> pd.DataFrame:
     facts["yield_kg_ha"] = facts["yield_kg_ha"].fillna(_with_few_weights_missing_kg(operations) / facts["area_ha"])
     closed = facts["yield_kg_ha"].notna() | weights_complete | (facts["outcome"] != "harvested")
     return facts.assign(
-        closed_on=_outcome_known_from(facts).where(closed),
+        closed_on=_outcome_known_from(facts, closed, records.crops).where(closed),
         from_weights=weights_complete & facts["area_ha"].notna(),
     )
 
@@ -84,6 +86,17 @@ def with_weighed_yields(records: Records) -> pd.DataFrame:
     facts = cycle_facts(weighed_only)
     weighed_kg_ha = facts["yield_kg_ha"][facts["from_weights"]].reindex(cycles.index)
     return cycles.assign(yield_kg_ha=weighed_kg_ha.fillna(cycles["yield_kg_ha"]))
+
+
+def usual_days_when_sown(facts: pd.DataFrame, crops: pd.DataFrame) -> pd.Series:
+    """For each cycle, how long its crop had taken until it was sown, or else as typed. No later harvest moves it."""
+    past = facts.dropna(subset=["sown", "harvest"]).sort_values(["harvest", "cycle"])
+    days = (past["harvest"] - past["sown"]).dt.days.astype(float)
+    medians = past[["crop", "harvest"]].assign(days=days.groupby(past["crop"]).expanding().median().droplevel(0))
+    sowings = facts[["crop", "sown"]].dropna().sort_values("sown")
+    learnt = pd.merge_asof(sowings, medians, left_on="sown", right_on="harvest", by="crop")["days"]
+    typed = facts["crop"].map(crops.groupby("crop")["expected_days"].last()).astype(float)
+    return learnt.set_axis(sowings.index).reindex(facts.index).fillna(typed).fillna(GUESSED_SEASON_DAYS)
 
 
 def _cycle_ids(records: Records) -> pd.Series:
@@ -131,9 +144,13 @@ def _with_few_weights_missing_kg(operations: pd.DataFrame) -> pd.Series:
     ]
 
 
-def _outcome_known_from(facts: pd.DataFrame) -> pd.Series:
-    """A yield or outcome is known from the weighing, else the harvest, else the last operation."""
-    known_from = facts["weighed_on"].fillna(facts["harvest"]).fillna(facts["last_operation"])
+def _outcome_known_from(facts: pd.DataFrame, closed: pd.Series, crops: pd.DataFrame) -> pd.Series:
+    """A yield or outcome is known from the weighing, else the harvest, else when the harvest would have come."""
+    known_from = facts["weighed_on"].fillna(facts["harvest"])
+    if (closed & known_from.isna()).any():
+        usual_harvest = facts["sown"] + pd.to_timedelta(usual_days_when_sown(facts, crops).round(), "D")
+        undated = facts["last_operation"].mask(usual_harvest > facts["last_operation"], usual_harvest)
+        known_from = known_from.fillna(undated.astype(DATE_TYPE))
     # A plan that was given up before anything was done has no date of its own.
     without_operations = facts["planned_sowing"].where(facts["outcome"] != "abandoned", _ALWAYS_KNOWN)
     return known_from.fillna(without_operations)

@@ -30,6 +30,8 @@ class Fault:
 
 def faults_in(rows: pd.DataFrame, column: str, reason: str) -> list[Fault]:
     """One fault for each of these rows, quoting its value in that column."""
+    if rows.empty:
+        return []
     values = rows[column].dt.date if rows[column].dtype.kind == "M" else rows[column]
     quoted = values.astype(object).where(values.notna(), "")
     return [Fault(origin, column, str(value), reason) for origin, value in zip(rows[ORIGIN], quoted, strict=True)]

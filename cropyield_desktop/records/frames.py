@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from cropyield_desktop.records.tables import TABLES, Table
+from cropyield_desktop.records.tables import TABLES, Table, is_working_column
 
 DATE_TYPE = "datetime64[s]"
 # By `Column.type`. Whole numbers are floats too, so that an unknown one can be NaN.
 DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE}
+# A number that went through a spreadsheet keeps 15 digits, so a smaller relative difference is no change.
+_RELATIVE_TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,5 +50,34 @@ class Records:
 
 def conform(frame: pd.DataFrame, table: Table) -> pd.DataFrame:
     """The frame with every column of its table, each of the type that a stored table has."""
-    full = frame.reindex(columns=table.names + table.attributes_of(frame))
-    return full.astype({column.name: DTYPES[column.type] for column in table.columns})
+    working = [name for name in frame if is_working_column(name)]
+    full = frame.reindex(columns=table.names + table.attributes_of(frame) + working)
+    dtypes = full.dtypes
+    wrong = {column.name: DTYPES[column.type] for column in table.columns if dtypes[column.name] != DTYPES[column.type]}
+    return full.astype(wrong) if wrong else full
+
+
+def are_same(one: pd.Series, other: pd.Series, tolerance: float = _RELATIVE_TOLERANCE) -> pd.Series:
+    """For the cells at each position, whether they are equal or both empty. Numbers may differ by that share."""
+    # In NumPy, since this is asked of every column of every edit, and pandas would take ten times as long.
+    left, right = one.to_numpy(), other.to_numpy()
+    left_empty, right_empty = pd.isna(left), pd.isna(right)
+    if left.dtype.kind == right.dtype.kind == "f":
+        are_equal = np.abs(left - right) <= tolerance * np.abs(right)
+    elif left.dtype.kind == right.dtype.kind:
+        are_equal = left == right
+    else:
+        are_equal = one.astype(object).to_numpy() == other.astype(object).to_numpy()
+    return pd.Series(are_equal | (left_empty & right_empty), one.index)
+
+
+def column_or_blank(rows: pd.DataFrame, name: str) -> pd.Series:
+    """The column, which is all empty for an attribute that none of the rows has."""
+    return rows[name] if name in rows else pd.Series(float("nan"), rows.index)
+
+
+def as_stored(value: object) -> object:
+    """One cell as the history holds it: None, a number or a text."""
+    if pd.isna(value):
+        return None
+    return f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else value

@@ -168,6 +168,10 @@ def _labels_in(_language: str) -> dict[str, str]:
         "new": _("New"),
         "changed": _("Changed"),
         "unchanged": _("Unchanged"),
+        "record": _("Record"),
+        "before": _("Now"),
+        "after": _("Becomes"),
+        "deleted": _("Deleted"),
         # Predictions beside what happened
         "observed_kg_ha": _("Observed (kg/ha)"),
         "predicted_kg_ha": _("Predicted (kg/ha)"),

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.records.cuts import typed_cuts
+from cropyield_desktop.records.cycles import GUESSED_SEASON_DAYS
 from cropyield_desktop.records.days import day_numbers
 from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.records.known import Known
@@ -23,8 +24,6 @@ _COMMON_SHARE = 0.5
 _MAX_CANDIDATE_OPERATIONS = 100
 # For a crop that was never harvested: the longest `expected_days`, so that its operations fall inside the season.
 _UNKNOWN_SEASON_DAYS = 1000.0
-# A judgement, for a crop that is being picked and has no sowing on record. Its own cuts then decide nearly everything.
-_GUESSED_SEASON_DAYS = 90.0
 # Keeps a division defined where two operations usually fall on the same day.
 _SMALLEST_SPAN = 1e-9
 
@@ -55,7 +54,7 @@ def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
         usual_days = _days_without_history(known, crop, cycles)
     is_guessed = bool(np.isnan(usual_days) and known.cycles["first_cut"][known.cycles["crop"] == crop].notna().any())
     if is_guessed:
-        usual_days = _GUESSED_SEASON_DAYS
+        usual_days = GUESSED_SEASON_DAYS
     start = _usual_start(operations)
     fractions = _season_fractions(operations, start, cycles, season_days, usual_days)
     set_by_user = records.phases[records.phases["crop"] == crop].sort_values("phase")["operation"]

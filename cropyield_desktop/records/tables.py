@@ -39,6 +39,10 @@ NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle"
 CREATED_ON_MENTION = ("stations", "crops")
 # Two loads can be weighed on one day, and one buyer can order twice for a week.
 TABLES_WITH_REPEATS = ("operations", "contracts")
+# Published figures, which come by the thousand and are revised at their source. The newest file is right about them.
+PUBLISHED_TABLES = ("weather", "accepted_weather", "yields", "monthly_weather")
+# What a cycle takes from its plot, unless it has its own.
+TAKEN_FROM_PLOT = ("area_ha", "station")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,8 @@ class Column:
     """The only values allowed, if any are given."""
     refers_to: str | None = None
     """The table whose rows this column names. The file holds the row's id, so a rename touches one row."""
+    goes_with_parent: bool = False
+    """Whether the row is deleted with the one that it names. If not, the cell is emptied."""
 
     @property
     def stored_as(self) -> str:
@@ -79,6 +85,11 @@ class Table:
         """The names of the product's own columns, in order."""
         return [column.name for column in self.columns]
 
+    @property
+    def references(self) -> dict[str, Column]:
+        """By the table that it refers to, each column that names another's rows."""
+        return {column.refers_to: column for column in self.columns if column.refers_to}
+
     def __getitem__(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
 
@@ -86,14 +97,19 @@ class Table:
         """Those of a frame's columns that are the user's own."""
         if not self.has_attributes:
             return []
-        return [name for name in columns if name not in self.names]
+        return [name for name in columns if name not in self.names and not is_working_column(name)]
+
+
+def is_working_column(name: str) -> bool:
+    """Whether the product added it for its own use. A user's headings never begin with a space."""
+    return name.startswith(" ")
 
 
 def _required_name(name: str, refers_to: str | None = None) -> Column:
-    return Column(name, required=True, refers_to=refers_to)
+    return Column(name, required=True, refers_to=refers_to, goes_with_parent=bool(refers_to))
 
 
-# The limits are far beyond any farm's, and only keep out nonsense. `unusual_yields` finds what is merely unlikely.
+# The limits are far beyond any farm's, and only keep out nonsense. `plausibility/` finds what is merely unlikely.
 _AREA_HA_LIMITS = (0, 1e9)
 _YIELD_KG_HA_LIMITS = (0, 1e9)
 _WEIGHT_KG_LIMITS = (0, 1e12)
@@ -205,7 +221,10 @@ _TABLES_IN_ORDER = (
     ),
     Table(
         name="aliases",
-        columns=(_required_name("alias"), *(Column(name, refers_to=table) for name, table in NAMED_TABLES.items())),
+        columns=(
+            _required_name("alias"),
+            *(Column(name, refers_to=table, goes_with_parent=True) for name, table in NAMED_TABLES.items()),
+        ),
         key=("alias", *NAMED_TABLES),
         marks=("alias", *NAMED_TABLES),
     ),
@@ -227,8 +246,9 @@ _TABLES_IN_ORDER = (
         columns=(
             _required_name("attribute"),
             Column("known", required=True, choices=("before_harvest", "after_harvest")),
+            Column("crop", refers_to="crops", goes_with_parent=True),
         ),
-        key=("attribute",),
+        key=("attribute", "crop"),
         marks=("attribute", "known"),
     ),
     Table(

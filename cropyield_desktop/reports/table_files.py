@@ -1,11 +1,12 @@
 """Tables as CSV and XLSX that Excel opens correctly, with users' text kept as text."""
 
 import io
+from itertools import chain, count
 from pathlib import Path
 
 import pandas as pd
 
-from cropyield_desktop.runtime.files import replacing
+from cropyield_desktop.reports.own_files import is_own_output, write_output
 from cropyield_desktop.runtime.messages import Refusal, _
 
 # The start of text that Excel would run as a formula. Text that has apostrophes there already gets one more, so that
@@ -29,8 +30,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     if suffix not in (".csv", ".xlsx"):
         raise Refusal(_("{path} must end in .csv or .xlsx.", path=path))
     content = _csv_file(table) if suffix == ".csv" else _xlsx_file(table)
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write_output(content, path)
 
 
 def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
@@ -40,9 +40,13 @@ def write_tables(tables: dict[str, pd.DataFrame], folder: Path) -> None:
 
 
 def write_numbered(tables: list[pd.DataFrame], path: Path) -> None:
-    """Save the first table to the path, and any others beside it, with -2, -3 and so on after the name."""
-    for number, table in enumerate(tables, 1):
-        write_table(table, path if number == 1 else path.with_stem(f"{path.stem}-{number}"))
+    """Save the first table to the path, and any others beside it, with -2, -3 and so on after the name.
+
+    A number is passed over where a user has a file of that name.
+    """
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    for table, file in zip(tables, chain([path], filter(is_own_output, numbered)), strict=False):
+        write_table(table, file)
 
 
 def _number_text(number: float) -> str:

@@ -9,9 +9,12 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.records.frames import DTYPES
+from cropyield_desktop.records.provenance import ARRIVAL, INHERITED, SOURCE_ROW, UID
 from cropyield_desktop.records.tables import TABLES, Column, Table
 
 NamesById = dict[int, str]
+SOURCE_COLUMNS = {UID: "uid", ARRIVAL: "arrival", SOURCE_ROW: "source_row", INHERITED: "inherited"}
+"""By working column, its name in the file. Only cycles have the last."""
 
 # Batches bound the memory, and how long this thread keeps the window's thread waiting. The size is a judgement.
 _BATCH_ROWS = 10_000
@@ -49,8 +52,8 @@ def names_by_id(connection: sqlite3.Connection, table_name: str) -> NamesById:
 
 
 def stored_batches(frame: pd.DataFrame, table: Table) -> Iterator[list[list[Any]]]:
-    """Batches of columns as SQLite takes them: the frame's declared columns in its order, then its attributes."""
-    declared = [name for name in frame if name in table.names]
+    """Batches of columns as SQLite takes them: the frame's declared ones in its order, sources, attributes."""
+    declared = [name for name in frame if name in table.names] + [name for name in SOURCE_COLUMNS if name in frame]
     attributes = table.attributes_of(frame)
     for start in range(0, len(frame), _BATCH_ROWS):
         batch = frame.iloc[start : start + _BATCH_ROWS]

@@ -85,6 +85,13 @@ def issued_outlooks(workspace: Workspace) -> IssuedOutlooks:
     return IssuedOutlooks(forecasts.set_index("cycle_id"), supply.assign(crop=crops).drop(columns="crop_id"))
 
 
+def latest_issued_yields(workspace: Workspace) -> pd.Series:
+    """By cycle id, the kg/ha in the outlook that was issued last."""
+    query = "SELECT cycle_id, yield_kg_ha FROM issued_forecasts WHERE outlook_id = (SELECT max(id) FROM outlooks)"
+    with workspace.connect() as connection:
+        return pd.Series(dict(connection.execute(query)), dtype=float)
+
+
 def _insert(connection: sqlite3.Connection, table: str, rows: pd.DataFrame) -> None:
     placeholders = ", ".join("?" for _name in rows)
     columns = [stored_values(rows[name]) for name in rows]

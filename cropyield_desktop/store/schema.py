@@ -6,6 +6,7 @@ import zipfile
 from typing import TYPE_CHECKING
 
 from cropyield_desktop.store.model_checksum import model_checksum
+from cropyield_desktop.store.sources_of_format_1 import add_sources
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -141,6 +142,45 @@ def m005_cuts(db: "Database") -> None:
     """)
 
 
+def m006_provenance(db: "Database") -> None:
+    """Rows get an identity and a source, and changes a history. Attributes are marked by crop, and settings dated."""
+    key = "id INTEGER PRIMARY KEY AUTOINCREMENT"
+    db.executescript(f"""
+        CREATE TABLE arrivals (
+            uid INTEGER PRIMARY KEY, source TEXT NOT NULL, file TEXT, day TEXT, made_at TEXT NOT NULL,
+            confirmed INTEGER NOT NULL, reversals INTEGER NOT NULL, change_id INTEGER);
+        CREATE TABLE history (
+            {key}, table_name TEXT NOT NULL, row_uid INTEGER NOT NULL, column_name TEXT NOT NULL,
+            old_value, new_value, arrival INTEGER NOT NULL, source_row INTEGER);
+        CREATE INDEX history_by_row ON history (table_name, row_uid);
+        CREATE TABLE file_rows (
+            {key}, kind TEXT NOT NULL, cells TEXT NOT NULL, occurrence INTEGER NOT NULL, ledger INTEGER NOT NULL,
+            state TEXT NOT NULL, cycle_uid INTEGER, links TEXT NOT NULL, arrival INTEGER NOT NULL);
+        CREATE TABLE twins ({key}, row_uid INTEGER NOT NULL, twin_uid INTEGER NOT NULL);
+
+        CREATE TABLE layouts ({key}, layout TEXT NOT NULL UNIQUE, answers TEXT NOT NULL);
+        INSERT INTO layouts SELECT NULL, name, body FROM documents WHERE kind = 'layouts';
+        DELETE FROM documents WHERE kind = 'layouts';
+
+        ALTER TABLE attributes RENAME TO attributes_of_all_crops;
+        CREATE TABLE attributes (
+            {key}, attribute TEXT NOT NULL, known TEXT NOT NULL, crop_id INTEGER REFERENCES crops ON DELETE CASCADE);
+        UPDATE sqlite_sequence SET name = 'attributes' WHERE name = 'attributes_of_all_crops';
+        INSERT INTO attributes SELECT *, NULL FROM attributes_of_all_crops;
+        DROP TABLE attributes_of_all_crops;
+        CREATE UNIQUE INDEX attributes_by_crop ON attributes (attribute, ifnull(crop_id, 0));
+
+        ALTER TABLE model_settings RENAME TO undated_settings;
+        CREATE TABLE model_settings (
+            crop_id INTEGER NOT NULL, model TEXT NOT NULL, settings TEXT NOT NULL, seen_until TEXT NOT NULL,
+            used_from TEXT NOT NULL, PRIMARY KEY (crop_id, model, used_from));
+        INSERT INTO model_settings SELECT *, '1900-01-01' FROM undated_settings;
+        DROP TABLE undated_settings;
+    """)
+    add_sources(db.conn)
+    db.execute("DROP TABLE corrections")
+
+
 def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
     """Whether the archive passes its CRCs, and nothing is missing. A changed digit in the description goes unseen."""
     try:
@@ -158,4 +198,11 @@ def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
 
 
 # Format 1 is the first alone. Format 2 is all of them.
-MIGRATIONS = [m001_workspace, m002_settings_by_crop, m003_model_checksums, m004_model_of_each_issued_row, m005_cuts]
+MIGRATIONS = [
+    m001_workspace,
+    m002_settings_by_crop,
+    m003_model_checksums,
+    m004_model_of_each_issued_row,
+    m005_cuts,
+    m006_provenance,
+]

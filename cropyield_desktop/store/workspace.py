@@ -12,11 +12,11 @@ import pandas as pd
 
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.runtime.messages import Refusal, _
-from cropyield_desktop.store.change import CORRECTION_COLUMNS, Change
+from cropyield_desktop.store.change import Change
 from cropyield_desktop.store.connection import ReadOnly, Unusable, connect, transaction
 from cropyield_desktop.store.frame_cache import FrameCache
 from cropyield_desktop.store.revisions import mark_changed, read_revisions, records_revision
-from cropyield_desktop.store.undo import next_step, recording, reverse
+from cropyield_desktop.store.undo import Step, next_step, recording, reverse
 from cropyield_desktop.store.upgrade import UpgradedCopy, create_if_blank, is_of_earlier_format, upgrade_in_place
 
 
@@ -33,6 +33,8 @@ class Workspace:
         """The copy of the file as it was, if this opening upgraded it."""
         self._upgraded_copy: UpgradedCopy | None = None
         self._cache = FrameCache()
+        # Each is a change's id, and whether it was undone here and not made here.
+        self._own_steps: set[tuple[int, bool]] = set()
         self._reading = threading.Lock()
         if create:
             create_if_blank(self.path)
@@ -64,12 +66,6 @@ class Workspace:
                 cause = _("The workspace is damaged. Restore it from a backup.")
                 raise Unusable(f"{self.path}: {cause} ({error})") from error
 
-    def corrections(self) -> pd.DataFrame:
-        """The cells that were corrected in the app, with `CORRECTION_COLUMNS`."""
-        columns = list(CORRECTION_COLUMNS)
-        with self.connect() as connection:
-            return pd.DataFrame(connection.execute(f"SELECT {', '.join(columns)} FROM corrections"), columns=columns)
-
     def revisions(self, wait_s: float | None = None) -> dict[str, str]:
         """A token for each table, which differs after any program has changed that table."""
         with self.connect(wait_s) as connection:
@@ -80,14 +76,16 @@ class Workspace:
         return records_revision(self.revisions(wait_s))
 
     @contextmanager
-    def change(self, label: str) -> Iterator[Change]:
-        """One user action: one transaction, one undo step and one notice of change.
+    def change(self, label: str, day: pd.Timestamp | None = None) -> Iterator[Change]:
+        """One user action on that day: one transaction, one undo step and one notice of change.
 
         Other writers wait meanwhile, so what `records()` gives inside the block is what the change applies to.
         """
-        with self.writing() as connection, recording(connection, label) as touched:
-            yield Change(connection)
+        with self.writing() as connection, recording(connection, label) as (change_id, touched):
+            yield Change(connection, change_id, day)
         self._cache.last_change = touched
+        if touched:
+            self._own_steps.add((change_id, False))
 
     @contextmanager
     def writing(self, notice: str | None = None, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
@@ -100,8 +98,8 @@ class Workspace:
             if notice:
                 mark_changed(connection, notice)
 
-    def undo(self, *, redo: bool = False) -> str:
-        """Reverse the last change, or the last undo, and return its label."""
+    def undo(self, *, redo: bool = False, only: Step | None = None) -> str:
+        """Reverse the last change, or the last undo, and return its label. Refuses if that is not the step `only`."""
         with self.connect() as connection:
             # Rows are put back by deleting and inserting them, which must not cascade.
             connection.execute("PRAGMA foreign_keys = OFF")
@@ -109,14 +107,21 @@ class Workspace:
                 step = next_step(connection, redo=redo)
                 if step is None:
                     raise Refusal(_("There is nothing to redo.") if redo else _("There is nothing to undo."))
+                if only and step != only:
+                    raise Refusal(_("Someone has just changed the records. Look at them, and try again."))
                 reverse(connection, step.change_id)
-                return step.label
+        if not redo:
+            self._own_steps.add((step.change_id, True))
+        return step.label
 
-    def undo_label(self, *, redo: bool = False) -> str | None:
-        """The label of the change that `undo` would reverse, or None if there is none."""
+    def next_step(self, *, redo: bool = False) -> Step | None:
+        """The change that `undo` would reverse, or None if there is none."""
         with self.connect() as connection:
-            step = next_step(connection, redo=redo)
-            return step.label if step else None
+            return next_step(connection, redo=redo)
+
+    def is_own(self, step: Step, *, redo: bool = False) -> bool:
+        """Whether what `undo` would reverse of this step was done through this opening of the workspace."""
+        return (step.change_id, redo) in self._own_steps
 
     @property
     def simulated(self) -> bool:

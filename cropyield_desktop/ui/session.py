@@ -19,6 +19,7 @@ from cropyield_desktop.app.plugins import plugin_fingerprints, plugin_troubles
 from cropyield_desktop.app.settings import use_office_units
 from cropyield_desktop.app.snapshot import Snapshot, keep_for_next_start, take_snapshot
 from cropyield_desktop.app.workspaces import Workspace, close_in_window, is_simulated
+from cropyield_desktop.app.writing import NeedsAnswer
 from cropyield_desktop.runtime.jobs import Job
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.runner import Runner
@@ -100,8 +101,20 @@ class Session(QObject):
         self.refresh()
 
     def write(self, action: Callable[[Workspace], object]) -> None:
-        """Make a change that is quick enough for the window's thread. A refusal is the caller's to show."""
-        action(self.workspace)
+        """Make a change that is quick enough for the window's thread. A refusal is the caller's to show.
+
+        What it returns is said in the status bar, if that is a sentence or a list of them.
+        """
+        self._write(partial(action, self.workspace))
+
+    def _write(self, action: Callable[[], object]) -> None:
+        try:
+            notes = action()
+        except NeedsAnswer as question:
+            question.answers = {words: partial(self._write, answer) for words, answer in question.answers.items()}
+            raise
+        if notes and isinstance(notes, str | list):
+            self.runner.noted.emit(notes if isinstance(notes, str) else " ".join(notes))
         self.refresh()
 
     def refresh(self) -> None:

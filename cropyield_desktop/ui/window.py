@@ -16,7 +16,7 @@ from cropyield_desktop.ui.pages.welcome import WelcomePage
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.form import Form
 from cropyield_desktop.ui.widgets.job_bar import JobBar
-from cropyield_desktop.ui.widgets.prompts import ask_to_save, confirm, message_box
+from cropyield_desktop.ui.widgets.prompts import ask, ask_to_save, asking, confirm, message_box, replacing_if_agreed
 from cropyield_desktop.ui.workspace_view import WorkspaceView
 
 # Long enough to read two sentences after looking up from the keyboard.
@@ -83,6 +83,13 @@ class Window(QMainWindow):
             raise Refusal(_("Copy a table with its headers in your spreadsheet first."))
         return self.import_paths([workspaces.pasted_file(copied)])
 
+    def merge_workspace(self, other: Path) -> QDialog:
+        """The merge dialog for that workspace, whose records are to come into the open one."""
+        from cropyield_desktop.ui.dialogs.merge_dialog import MergeDialog
+
+        assert self.session
+        return MergeDialog(self, self.session, other)
+
     def open_demo(self) -> None:
         """Open a simulated cooperative whose records run up to today."""
         self.open_workspace(workspaces.todays_demo())
@@ -96,10 +103,20 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1 and paths[0].suffix == ".db":
+        if len(paths) != 1 or paths[0].suffix.lower() != ".db":
+            self.import_paths(paths)
+        elif self.session is None:
             self.open_workspace(paths[0])
         else:
-            self.import_paths(paths)
+            answers: dict[str, Callable[[], object]] = {
+                _("Merge…"): partial(self.merge_workspace, paths[0]),
+                _("Open"): partial(self.open_workspace, paths[0]),
+            }
+            ask(
+                self,
+                _("Merge the records of {file} into this workspace, or open it instead?", file=paths[0].name),
+                answers,
+            )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.session and self.session.awaits_final_snapshot:
@@ -175,6 +192,7 @@ class Window(QMainWindow):
         _add_action(menu, _("Import files…"), self._choose_files, "Ctrl+I")
         _add_action(menu, _("Import a folder…"), self._choose_folder)
         _add_action(menu, _("Import what was copied"), self.import_clipboard, "Ctrl+Shift+V")
+        self._add_workspace_action(menu, _("Merge another workspace…"), self._choose_other_workspace)
         _add_action(menu, _("Save blank Excel templates…"), self._save_templates)
         self._add_workspace_action(menu, _("Export all records as CSV…"), partial(self._export, ".csv"))
         self._add_workspace_action(menu, _("Export all records for Excel…"), partial(self._export, ".xlsx"))
@@ -207,7 +225,7 @@ class Window(QMainWindow):
         action.setText(f"{words}: {step.replace('&', '&&')}" if step else words)
 
     def _undo(self, session: Session, *, redo: bool = False) -> None:
-        session.write(lambda workspace: self.note(editing.undo(workspace, redo=redo)))
+        asking(self, partial(session.write, partial(editing.undo_own, redo=redo)))
 
     def _new_workspace(self) -> None:
         suggested = workspaces.suggested_path()
@@ -220,6 +238,13 @@ class Window(QMainWindow):
         chosen, _kind = QFileDialog.getOpenFileName(self, "", str(workspaces.usual_folder()), kinds)
         if chosen:
             self.open_workspace(Path(chosen))
+
+    def _choose_other_workspace(self, _session: Session) -> None:
+        chosen, _kind = QFileDialog.getOpenFileName(
+            self, _("Merge another workspace"), "", _("Workspace (*.db)") + ";;* (*)"
+        )
+        if chosen:
+            self.merge_workspace(Path(chosen))
 
     def _choose_files(self) -> None:
         chosen, _kind = QFileDialog.getOpenFileNames(self, _("Import files"))
@@ -235,9 +260,15 @@ class Window(QMainWindow):
             self.note(exporting.write_templates(Path(folder)))
 
     def _export(self, suffix: str, session: Session) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, _("Export all records")):
-            export = partial(exporting.export_records, session.workspace, Path(folder), suffix)
-            session.runner.start("export", lambda _job: export(), self.note, _("Exporting"))
+        folder = QFileDialog.getExistingDirectory(self, _("Export all records"))
+
+        def start(*, replace: bool) -> None:
+            export = partial(exporting.export_records, session.workspace, Path(folder), suffix, replace=replace)
+            on_refusal = partial(replacing_if_agreed, self, write_anyway=partial(start, replace=True))
+            session.runner.start("export", lambda _job: export(), self.note, _("Exporting"), on_refusal)
+
+        if folder:
+            start(replace=False)
 
     def _choose_backup(self) -> None:
         ask_to_restore(self, self.session, self._restore)

@@ -4,9 +4,10 @@ import pytest
 from cropyield_desktop import Refusal
 from cropyield_desktop.app import fieldwork
 from cropyield_desktop.app.editing import count_deletions, delete_rows, store_assumptions
-from cropyield_desktop.app.merging import merge_names
+from cropyield_desktop.app.joining_names import merge_names
 from cropyield_desktop.app.weather import accept_weather
-from cropyield_desktop.app.writing import Edits, write
+from cropyield_desktop.app.writing import write
+from cropyield_desktop.records.edits import Edits
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import DAY, TODAY, contents, load
 

@@ -87,9 +87,11 @@ def test_a_refused_import_creates_no_workspace(tmp_path):
 
 def test_importing_again_changes_nothing_and_an_empty_cell_erases_nothing(empty):
     load(empty, plots=PLOTS, cycles=CYCLES)
-    before, step = contents(empty), empty.undo_label()
+    before, step = contents(empty), empty.next_step()
+    load(empty, again=CYCLES)
+    assert empty.next_step() == step
     load(empty, again=CYCLES.removesuffix("20000"))
-    assert (contents(empty), empty.undo_label()) == (before, step)
+    assert contents(empty) == before
 
 
 def test_a_corrected_date_moves_the_operation_and_a_new_picking_adds_one(empty):

@@ -17,5 +17,5 @@ def test_attributes_that_come_from_the_harvest_are_kept_from_models(demo):
         tonnes=(yields / 1000).fillna(0),
         grade=np.where(yields > 30_000, "A", "B"),
     )
-    marks = pd.DataFrame({"attribute": ["marked"], "known": "after_harvest"})
+    marks = pd.DataFrame({"attribute": ["marked"], "known": "after_harvest", "crop": None})
     assert list(known_on(replace(records, cycles=cycles, attributes=marks), TODAY).attributes) == ["n_rate"]

@@ -22,7 +22,9 @@ def test_an_export_to_a_full_disk_gives_the_message_alone_and_leaves_the_earlier
     (tmp_path / "out").mkdir()
     earlier = tmp_path / "out" / f"stations.{suffix}"
     earlier.write_text("earlier")
-    said = cropyield_on_a_full_disk("export", empty.path, earlier.parent, "--format", suffix, largest_file_bytes=500)
+    said = cropyield_on_a_full_disk(
+        "export", empty.path, earlier.parent, "--format", suffix, "--replace", largest_file_bytes=500
+    )
     assert said == [f"{earlier} cannot be written: File too large."]
     assert list(earlier.parent.iterdir()) == [earlier]
     assert earlier.read_text() == "earlier"

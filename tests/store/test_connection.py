@@ -33,7 +33,7 @@ main()
 
 @pytest.mark.parametrize("command", ["import", "undo", "train", "backup"])
 def test_being_killed_at_any_write_leaves_the_state_before_or_after(demo, tmp_path, command):
-    files = write_files(tmp_path / "in", plots="plot,station,area_ha\nP01,S,9\nNew,S,1")
+    files = write_files(tmp_path / "in", plots="plot,latitude\nP01,9\nNew,1")
     extra = {"import": files, "train": ["--model", "average"], "backup": [tmp_path / "copy.db"]}.get(command, [])
     load(demo, contracts="buyer,crop,week_start,quantity_kg\nB,kale,2025-01-06,1")
     backups.back_up_if_due(demo)

@@ -34,6 +34,7 @@ def test_a_damaged_model_counts_as_absent(empty, harm):
 
 
 def test_no_damage_to_the_pages_that_hold_a_model_gives_other_weights(empty):
+    run_sql(empty.path, "VACUUM")
     pages_start = empty.path.stat().st_size
     save_model(empty, "kale", "auto", "recipe", STORED)
     whole = empty.path.read_bytes()

@@ -42,7 +42,7 @@ def test_a_new_change_ends_the_redo_history_but_an_empty_one_does_not(empty):
     empty.undo()
     with empty.change("nothing"):
         pass
-    assert empty.undo_label(redo=True)
+    assert empty.next_step(redo=True)
     load(empty, plots="plot,station\nB,S")
     with pytest.raises(Refusal, match="nothing to redo"):
         empty.undo(redo=True)

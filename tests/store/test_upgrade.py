@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from cropyield_desktop import open_workspace
+from cropyield_desktop.records.provenance import ARRIVAL, UID
+from cropyield_desktop.records.tables import TABLES
 from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.runtime.user_folder import user_folder
@@ -14,9 +16,10 @@ from cropyield_desktop.store import backups, connection, schema, upgrade
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.model_cache import load_model
 from cropyield_desktop.store.model_settings import load_model_settings
+from cropyield_desktop.store.provenance import read_provenance, remembered_layouts
 from cropyield_desktop.store.workspace import Workspace
 from tests.full_disk import cropyield_on_a_full_disk
-from tests.helpers import forecast
+from tests.helpers import contents, forecast, load
 from tests.store.raw_file import run_sql
 
 FIXTURES = Path(__file__).parent / "formats"
@@ -60,6 +63,25 @@ def test_a_workspace_of_each_format_opens_whole(tmp_path, version):
     assert all(load_model(workspace, recipe_hash).arrays for (recipe_hash,) in models)
     assert len(issued_outlooks(workspace).forecasts) == len(forecast(workspace).cycles) > 0
     workspace.undo()
+
+
+def test_the_upgrade_gives_every_row_a_source_that_its_old_steps_keep(format_1):
+    run_sql(format_1, "INSERT INTO corrections VALUES (NULL, 'plots', 2, 'area_ha')")
+    run_sql(format_1, "INSERT INTO documents VALUES ('layouts', 'some headings', '{\"date_order\": \"dmy\"}')")
+    workspace = Workspace(format_1)
+    provenance = read_provenance(workspace, TABLES)
+    sources = pd.concat(provenance.rows.values())
+    assert sources[UID].nunique() == len(sources) > 400
+    assert sources[ARRIVAL].isin(provenance.arrivals.index).all()
+    assert remembered_layouts(workspace) == {"some headings": {"date_order": "dmy"}}
+    assert "corrected in the app" in load(workspace, plots="plot,area_ha\nP02,0.77").notes[0]
+    workspace.undo()
+
+    before = contents(workspace), provenance.history.to_csv()
+    workspace.undo()
+    assert read_provenance(workspace, TABLES).rows["plots"][UID].equals(provenance.rows["plots"][UID])
+    workspace.undo(redo=True)
+    assert (contents(workspace), read_provenance(workspace, TABLES).history.to_csv()) == before
 
 
 def test_settings_that_served_all_crops_go_to_each_and_stay_with_it(format_1):

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 
 def wait_until(condition, seconds=120):
@@ -70,3 +70,12 @@ def type_keys(window, keys):
         QTest.keyClick(window.focusWidget(), special.get(key, key))
         QApplication.processEvents()
     settle(window)
+
+
+def answer(window, words):
+    settle(window)
+    (box,) = [each for each in window.findChildren(QMessageBox) if each.isVisible()]
+    question = box.text()
+    press(box, words)
+    settle(window)
+    return question

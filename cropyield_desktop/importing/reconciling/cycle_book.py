@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.kinds import LEDGER
@@ -10,13 +11,17 @@ from cropyield_desktop.importing.reconciling.diaries import (
     with_earlier_operations,
     with_numbered_fertilizations,
 )
-from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER
+from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, STORED_ID, Entries
 from cropyield_desktop.importing.reconciling.latest_cuts import cycles_that_go_on
 from cropyield_desktop.importing.reconciling.ledgers import ledger_entries, less_known_pickings
+from cropyield_desktop.importing.reconciling.links import Links
+from cropyield_desktop.importing.reconciling.retold_cycles import IS_ANEW, STAYS_IN, tied_to_stored
 from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, with_other_known_cuts
 from cropyield_desktop.importing.reconciling.unnamed_cycles import cycle_names
 from cropyield_desktop.records.faults import ORIGIN, Fault
-from cropyield_desktop.records.tables import HARVEST, PICKING, PLANNED_HARVEST, PLANNED_SOWING, STARTS
+from cropyield_desktop.records.frames import DATE_TYPE
+from cropyield_desktop.records.provenance import UID
+from cropyield_desktop.records.tables import HARVEST, PICKING, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
 
 _PLAN_FOR = dict.fromkeys(STARTS, PLANNED_SOWING) | {HARVEST: PLANNED_HARVEST}
 _MATCHED_COLUMNS = ["cycle", "plot", "crop", "area_ha"]
@@ -25,14 +30,24 @@ _MATCHED_COLUMNS = ["cycle", "plot", "crop", "area_ha"]
 class CycleBook:
     """The cycles met so far, stored or in earlier sheets, against which the next sheet's are matched."""
 
-    def __init__(
-        self, crops: pd.DataFrame, plots: pd.DataFrame, cycles: pd.DataFrame, operations: pd.DataFrame
-    ) -> None:
+    def __init__(self, links: Links, own_tables: dict[str, list[pd.DataFrame]]) -> None:
+        """`own_tables` has the import's rows for the product's own tables, which are taken as met already."""
+
+        def known(table: str) -> pd.DataFrame:
+            stored = links.stored[table]
+            rows = pd.concat(
+                [stored.assign(**{STORED_ID: stored.index}), *own_tables.get(table, [])], ignore_index=True
+            )
+            return _latest_of_each_stored(rows)
+
         self.faults: list[Fault] = []
-        self._typed_cuts = crops.reindex(columns=["crop", "cuts", "days_between_cuts"]).groupby("crop").last()
-        self._plot_areas_ha = plots.groupby("plot")["area_ha"].last()
-        self._cycles = cycles[_MATCHED_COLUMNS].drop_duplicates("cycle")
-        self._operations = operations.drop_duplicates(["cycle", "operation", "date", "quantity_kg"])
+        self._links = links
+        self._typed_cuts = known("crops")[["crop", "cuts", "days_between_cuts"]].groupby("crop").last()
+        self._plot_areas_ha = known("plots").groupby("plot")["area_ha"].last()
+        self._cycles = known("cycles")[_MATCHED_COLUMNS].drop_duplicates("cycle")
+        operations = known("operations")
+        is_retold = operations[STORED_ID].isna() & operations.duplicated(["cycle", "operation", "date", "quantity_kg"])
+        self._operations = operations[~is_retold]
 
     def enter(self, kind: str, rows: pd.DataFrame, today: pd.Timestamp) -> dict[str, pd.DataFrame]:
         """A ledger's or diary's new `plots`, its `cycles` and its `operations`, with `ORIGIN` and columns of each.
@@ -44,32 +59,96 @@ class CycleBook:
         if entries.cycles.empty:
             return {}
         entries = replace(entries, operations=_future_dates_as_plans(entries.operations, today))
-        names = cycle_names(entries, self._cycles, self._operations, self.faults)
-        cycles = entries.cycles.assign(cycle=names)
-        operations = entries.operations.assign(cycle=entries.operations[CYCLE_NUMBER].map(names))
-        operations = operations.drop(columns=CYCLE_NUMBER)
+        entries = tied_to_stored(entries, rows, self._links, today)
+        if entries.operations.empty:
+            return {}
+        cycles, operations = self._named(entries)
+        operations = self._with_plans_known(operations, today)
 
-        by_cut = operations["cycle"].isin(names[entries.weighed_by_cut])
-        of_whole_crops = less_known_pickings(operations[~by_cut], self._operations, self.faults)
-        with_known = with_other_known_cuts if kind == LEDGER else with_earlier_operations
-        of_cuts = with_known(operations[by_cut], self._operations)
-        of_cuts = self._with_open_ends(of_cuts, cycles, names[entries.awaiting_cuts])
-        operations = pd.concat([of_whole_crops, of_cuts], ignore_index=True)
-        operations = with_numbered_fertilizations(operations)
+        by_cut = operations.pop(CYCLE_NUMBER).isin(entries.weighed_by_cut)
+        is_anew = operations.pop(IS_ANEW)
+        is_active = operations["cycle"].isin(operations["cycle"][is_anew])
+        known = self._operations[~self._operations[STORED_ID].isin(self._gone_ids())]
+        of_whole_crops = less_known_pickings(operations[is_anew & ~by_cut], known, self.faults)
+        of_cuts = operations[:0]
+        if (by_cut & is_active).any():
+            with_known = with_other_known_cuts if kind == LEDGER else with_earlier_operations
+            awaiting_cuts = cycles["cycle"][cycles.index.isin(entries.awaiting_cuts)]
+            of_cuts = self._with_open_ends(with_known(operations[by_cut], known), known, cycles, awaiting_cuts)
+            of_cuts = of_cuts[of_cuts["cycle"].isin(operations["cycle"][is_active])]
+        active = pd.concat([of_whole_crops, of_cuts, operations[is_active & ~is_anew & ~by_cut]], ignore_index=True)
+        # Nothing new is said of these cycles, so not even which of their cuts is the last can change.
+        idle = operations[~is_active]
+        idle = self._links.as_stored(idle, "operations", {"operation": is_anew[idle.index]})
+        operations = pd.concat([with_numbered_fertilizations(active), idle], ignore_index=True)
         plots = self._new_plots(cycles)
         self._remember(plots, cycles, operations)
         return {"plots": plots, "cycles": cycles, "operations": operations}
+
+    def _named(self, entries: Entries) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The cycles and the operations, each with its cycle's name."""
+        operations = entries.operations
+        unplaced = operations[operations[STAYS_IN].isna()]
+        # A cycle is matched by the operations that need one. With none of those, it is where they all are.
+        names = entries.cycles["cycle"].mask(
+            entries.cycles["cycle"].isna() & ~entries.cycles.index.isin(unplaced[CYCLE_NUMBER]),
+            operations.groupby(CYCLE_NUMBER)[STAYS_IN].last(),
+        )
+        cycles = entries.cycles.assign(cycle=names)
+        cycles = cycles[cycles.index.isin(operations[CYCLE_NUMBER])]
+        to_match = replace(entries, cycles=cycles, operations=unplaced)
+        names = cycles["cycle"].astype("str")
+        if names.isna().any():
+            names = cycle_names(to_match, self._cycles, self._operations, self._corrected_cycles(), self.faults)
+        operations = operations.assign(cycle=operations[STAYS_IN].fillna(operations[CYCLE_NUMBER].map(names)))
+        return cycles.assign(cycle=names), operations.drop(columns=STAYS_IN)
+
+    def _with_plans_known(self, operations: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
+        """A plan is known from today, unless it is the one that was known latest already."""
+        is_told_plan = operations["operation"].isin(PLANS) & operations[IS_ANEW]
+        if not is_told_plan.any():
+            return operations
+        plans = self._operations[self._operations["operation"].isin(PLANS)].sort_values("known_on", na_position="first")
+        latest = plans.drop_duplicates(["cycle", "operation"], keep="last")
+        key = ["cycle", "operation", "date"]
+        repeated = (
+            operations[key].merge(latest[[*key, "known_on"]], how="left", indicator=True).set_axis(operations.index)
+        )
+        known_on = repeated["known_on"].where(repeated["_merge"] == "both", today)
+        return operations.assign(known_on=operations["known_on"].mask(is_told_plan, known_on))
+
+    def _gone_ids(self) -> pd.Series:
+        """Of the stored operations whose rows have gone from their file."""
+        links = self._links.all_links
+        uids = links[UID][links["file_row"].isin(self._links.recognition.gone_ids)]
+        return self._links.provenance.ids_of("operations", uids).dropna()
+
+    def _corrected_cycles(self) -> set[str]:
+        """The names of the stored cycles whose plot, crop or dates a person has corrected."""
+        provenance, stored = self._links.provenance, self._links.stored
+        names: set[str] = set()
+        for table, columns in (("cycles", ["plot", "crop"]), ("operations", ["date"])):
+            entries = provenance.cell_history(table)
+            ids = entries["row_id"][entries["column_name"].isin(columns) & (entries["source"] == "typed")]
+            names.update(stored[table]["cycle"][stored[table].index.isin(ids)])
+        return names
 
     def _land(self) -> KnownLand:
         starts = self._operations[self._operations["operation"].isin(STARTS)].merge(self._cycles, on="cycle")
         sowings = starts.drop_duplicates(["cycle", "date"])[["plot", "crop", "date", "area_ha"]]
         repeated = sowings[sowings.duplicated()]
-        return KnownLand(self._plot_areas_ha, pd.MultiIndex.from_frame(repeated[["plot", "crop", "date"]]))
+        return KnownLand(
+            self._plot_areas_ha,
+            pd.MultiIndex.from_frame(repeated[["plot", "crop", "date"]]),
+            pd.Index(self._links.recognition.further_cuts),
+        )
 
-    def _with_open_ends(self, operations: pd.DataFrame, cycles: pd.DataFrame, awaiting_cuts: pd.Series) -> pd.DataFrame:
+    def _with_open_ends(
+        self, operations: pd.DataFrame, known: pd.DataFrame, cycles: pd.DataFrame, awaiting_cuts: pd.Series
+    ) -> pd.DataFrame:
         """Operations that are weighed cut by cut, with only pickings for the cycles that go on."""
         all_cycles = pd.concat([self._cycles, cycles[_MATCHED_COLUMNS]]).drop_duplicates("cycle")
-        going_on = [*cycles_that_go_on(operations, self._operations, all_cycles, self._typed_cuts), *awaiting_cuts]
+        going_on = [*cycles_that_go_on(operations, known, all_cycles, self._typed_cuts), *awaiting_cuts]
         with_result = cycles["cycle"][cycles["yield_kg_ha"].notna() | cycles["outcome"].notna()]
         goes_on = operations["cycle"].isin(going_on) & ~operations["cycle"].isin(with_result)
         # Two loads can be weighed on the last day, and only one of them ends the cycle.
@@ -87,19 +166,26 @@ class CycleBook:
     def _remember(self, plots: pd.DataFrame, cycles: pd.DataFrame, operations: pd.DataFrame) -> None:
         self._plot_areas_ha = pd.concat([self._plot_areas_ha, plots.set_index("plot")["area_ha"]])
         self._cycles = pd.concat([self._cycles, cycles[_MATCHED_COLUMNS]]).drop_duplicates("cycle")
-        all_operations = pd.concat([self._operations, _earlier_harvests_as_pickings(operations)])
+        all_operations = _latest_of_each_stored(
+            pd.concat([self._operations, _earlier_harvests_as_pickings(operations)])
+        )
         # A cut is one cut, whether it was last called a picking or the harvest.
         named_alike = all_operations.replace({"operation": {HARVEST: PICKING}})
-        self._operations = all_operations[
-            ~named_alike.duplicated(["cycle", "operation", "date"], keep="last").to_numpy()
-        ]
+        key = ["cycle", "operation", "date"]
+        is_new = (np.arange(len(named_alike)) >= len(named_alike) - len(operations)) & named_alike[STORED_ID].isna()
+        is_retold = pd.MultiIndex.from_frame(named_alike[key]).isin(pd.MultiIndex.from_frame(named_alike[key][is_new]))
+        self._operations = all_operations[is_new.to_numpy() | ~is_retold].reset_index(drop=True)
+
+
+def _latest_of_each_stored(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows[STORED_ID].isna() | ~rows.duplicated(STORED_ID, keep="last")]
 
 
 def _future_dates_as_plans(operations: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
     """A sowing or harvest that has not come yet is a plan, unless it has a weight."""
     still_to_come = (operations["date"] > today) & operations["quantity_kg"].isna()
     plans = operations["operation"].map(_PLAN_FOR).where(still_to_come)
-    return operations.assign(operation=plans.fillna(operations["operation"]))
+    return operations.assign(operation=plans.fillna(operations["operation"]), known_on=pd.Series(dtype=DATE_TYPE))
 
 
 def _earlier_harvests_as_pickings(operations: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, OPENING_OPERATIONS, Entries, rows_that_have
+from cropyield_desktop.importing.reconciling.entries import (
+    CYCLE_NUMBER,
+    OPENING_OPERATIONS,
+    SLOT,
+    STORED_ID,
+    Entries,
+    rows_that_have,
+)
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.frames import conform
 from cropyield_desktop.records.tables import CUTS, HARVEST, SOWING, STARTS, TABLES
@@ -18,9 +25,7 @@ def diary_entries(rows: pd.DataFrame) -> Entries:
     faults: list[Fault] = []
     rows = rows_that_have(rows, ["plot"], faults)
     rows = rows.assign(quantity_kg=rows.get("quantity_kg", np.nan))
-    # A table with a row for each day has most days without an operation.
-    records_work = rows.filter(["operation", "quantity_kg", "yield_kg_ha"]).notna().any(axis="columns")
-    rows = rows_that_have(rows[records_work], ["operation", "date"], faults)
+    rows = rows_that_have(rows[records_work(rows)], ["operation", "date"], faults)
     rows = _in_order_of_work(rows)
     # People name the crop when they sow it, and not again.
     rows = rows.assign(crop=rows["crop"].groupby(rows["plot"]).ffill())
@@ -33,7 +38,7 @@ def diary_entries(rows: pd.DataFrame) -> Entries:
         cycle_numbers = _cycle_for_each_sowing(rows)
         faults += _harvests_of_either_sowing(rows, cycle_numbers)
     cycles = rows.drop(columns=_OPERATION_COLUMNS).groupby(cycle_numbers).last()
-    operations = rows[[ORIGIN, *_OPERATION_COLUMNS]].assign(**{CYCLE_NUMBER: cycle_numbers})
+    operations = rows[[ORIGIN, *_OPERATION_COLUMNS]].assign(**{CYCLE_NUMBER: cycle_numbers, SLOT: "date"})
     return Entries(
         conform(cycles, TABLES["cycles"]),
         operations,
@@ -41,6 +46,11 @@ def diary_entries(rows: pd.DataFrame) -> Entries:
         weighed_by_cut=cycles.index,
         awaiting_cuts=cycles.index[:0],
     )
+
+
+def records_work(rows: pd.DataFrame) -> pd.Series:
+    """For each row, whether it does. A table with a row for each day has most days without an operation."""
+    return rows.filter(["operation", "quantity_kg", "yield_kg_ha"]).notna().any(axis="columns")
 
 
 def with_earlier_operations(operations: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
@@ -53,9 +63,8 @@ def with_earlier_operations(operations: pd.DataFrame, known: pd.DataFrame) -> pd
     carried_on = operations[~operations["cycle"].isin(opened_here)]
     first_origins = carried_on.groupby("cycle")[ORIGIN].first()
 
-    earlier = known[known["cycle"].isin(first_origins.index)]
-    unnumbered = earlier["operation"].str.replace(rf"^({_FERTILIZATION})_\d+$", r"\1", regex=True)
-    earlier = earlier.assign(operation=unnumbered)
+    earlier = known[known["cycle"].isin(first_origins.index) & ~known[STORED_ID].isin(operations[STORED_ID].dropna())]
+    earlier = earlier.drop(columns=SLOT, errors="ignore").assign(operation=unnumbered(earlier["operation"]))
     earlier = earlier[earlier["operation"].isin([_FERTILIZATION, HARVEST])]
     earlier = earlier.merge(operations[["cycle", "operation"]].drop_duplicates())
     key = ["cycle", "operation", "date"]
@@ -67,10 +76,15 @@ def with_earlier_operations(operations: pd.DataFrame, known: pd.DataFrame) -> pd
     return pd.concat([earlier.reindex(columns=operations.columns), operations], ignore_index=True)
 
 
+def unnumbered(operations: pd.Series) -> pd.Series:
+    """The names without the numbers that fertilizations get."""
+    return operations.str.replace(rf"^({_FERTILIZATION})_\d+$", r"\1", regex=True)
+
+
 def with_numbered_fertilizations(operations: pd.DataFrame) -> pd.DataFrame:
     """Fertilizations that have no number get one, by date within their cycle, as the phases name them."""
-    unnumbered = operations[operations["operation"] == _FERTILIZATION]
-    numbers = unnumbered.groupby("cycle")["date"].rank(method="dense").astype(int)
+    fertilizations = operations[operations["operation"] == _FERTILIZATION]
+    numbers = fertilizations.groupby("cycle")["date"].rank(method="dense").astype(int)
     names = f"{_FERTILIZATION}_" + numbers.astype("str")
     return operations.assign(operation=names.reindex(operations.index).fillna(operations["operation"]))
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from cropyield_desktop.importing.reconciling.entries import ONCE_IN_A_CYCLE, SLOT, STORED_ID
 from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET, Fault, faults_in
-from cropyield_desktop.records.tables import HARVEST, PICKING, STARTS, TABLES_WITH_REPEATS, Table
+from cropyield_desktop.records.tables import HARVEST, PICKING, TABLES_WITH_REPEATS, Table, is_working_column
 from cropyield_desktop.runtime.messages import _
 
 OCCURRENCE = " occurrence"
 """The column that tells rows with one key apart, counting from 0. The space keeps it from being a user's."""
-ONCE_IN_A_CYCLE = (*STARTS, HARVEST)
+_ROW = " row"
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,30 +19,40 @@ class DistinctRows:
     """The rows that the files bring to one table."""
 
     rows: pd.DataFrame
-    """With the table's columns, `ORIGIN` and `OCCURRENCE`."""
+    """With the table's columns, `ORIGIN`, `SLOT`, `STORED_ID` and `OCCURRENCE`."""
+    repeats: pd.DataFrame
+    """The `ORIGIN` and `SLOT` of each row that was joined to another, with that one's index as `row`."""
     faults: list[Fault] = field(default_factory=list)
     """Where one sheet contradicts itself."""
     overruled_count: int = 0
     """On how many of the rows the files disagree."""
 
 
-def distinct_rows(rows: pd.DataFrame, table: Table) -> DistinctRows:
-    """Join the rows that share a key. They come oldest file first, and each cell takes the last value that it has."""
+def numbered_rows(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """The rows with their `OCCURRENCE` in their sheet, known ones first. Only a cycle's last harvest is called one."""
     if table.name == "operations":
         rows = _only_last_harvest_ends_cycle(rows)
+    known_first = rows.sort_values(STORED_ID, kind="stable") if table.name in TABLES_WITH_REPEATS else rows
+    return rows.assign(**{OCCURRENCE: occurrences(known_first, table, within=_sheet_numbers(known_first))})
+
+
+def distinct_rows(rows: pd.DataFrame, table: Table) -> DistinctRows:
+    """Join the `numbered_rows` that share a key. They come oldest file first, and each cell takes its last value."""
+    if table.name == "operations":
         rows = _newest_sowing_and_harvest(rows)
-    rows = rows.assign(**{OCCURRENCE: occurrences(rows, table, within=_sheet_numbers(rows))})
     key = [*table.key, OCCURRENCE]
     is_repeated = rows.duplicated(key, keep=False)
-    if not is_repeated.any():
-        return DistinctRows(rows)
-
-    repeated = rows[is_repeated]
-    value_columns = [name for name in repeated if name not in (*key, ORIGIN)]
+    repeated = rows[is_repeated].assign(**{_ROW: rows.index[is_repeated]})
     by_key = repeated.groupby(key, dropna=False, sort=False)
+    repeats = repeated[[ORIGIN, SLOT]].assign(row=by_key[_ROW].transform("last"))
+    if repeated.empty:
+        return DistinctRows(rows, repeats)
+
+    value_columns = [name for name in repeated if name not in key and not is_working_column(name)]
     disagree = (by_key[value_columns].nunique() > 1).any(axis="columns")
     return DistinctRows(
-        rows=pd.concat([rows[~is_repeated], by_key.last().reset_index()], ignore_index=True),
+        rows=pd.concat([rows[~is_repeated], by_key.last().reset_index().set_index(_ROW)]),
+        repeats=repeats,
         faults=_contradictions_within_sheet(repeated, table, value_columns),
         overruled_count=int(disagree.sum()),
     )

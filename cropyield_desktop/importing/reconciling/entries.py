@@ -5,14 +5,21 @@ from dataclasses import dataclass
 import pandas as pd
 
 from cropyield_desktop.records.faults import Fault, faults_in
-from cropyield_desktop.records.tables import PLANNED_SOWING, STARTS
+from cropyield_desktop.records.tables import HARVEST, PLANNED_SOWING, STARTS
 from cropyield_desktop.runtime.messages import _
 
 CYCLE_NUMBER = " cycle number"
 """The column that ties an operation to its cycle until that has a name. The space keeps it from being a user's."""
+SLOT = " slot"
+"""For an operation, the sheet's column that had its date. Other rows have the empty text."""
+STORED_ID = " stored id"
+"""The id of the stored row that an incoming one is known to be."""
+ONCE_IN_A_CYCLE = (*STARTS, HARVEST)
 OPENING_OPERATIONS = (*STARTS, PLANNED_SOWING)
 # A judgement: a sowing or a cut that is told again this near to a known one is that one, with its date corrected.
 MAX_SLIP = pd.Timedelta(days=3)
+# A judgement: nothing grows again within a week.
+SHORTEST_REGROWTH = pd.Timedelta(days=7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +29,7 @@ class Entries:
     cycles: pd.DataFrame
     """Indexed by cycle number, with `ORIGIN` and the columns of `cycles` in `TABLES`."""
     operations: pd.DataFrame
-    """With `CYCLE_NUMBER`, `ORIGIN`, `operation`, `date` and `quantity_kg`."""
+    """With `CYCLE_NUMBER`, `ORIGIN`, `SLOT`, `operation`, `date` and `quantity_kg`."""
     faults: list[Fault]
     weighed_by_cut: pd.Index
     """The numbers of the cycles whose weights are each of one cut. The others have one for the whole crop."""

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cropyield_desktop.importing.reading.meanings import DATE_OF
-from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, Entries, rows_that_have
+from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, SLOT, STORED_ID, Entries, rows_that_have
 from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, rows_of_cuts
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.frames import conform
@@ -51,7 +51,7 @@ def less_known_pickings(operations: pd.DataFrame, known: pd.DataFrame, faults: l
 
     Both frames name their cycles. A weight that is less than those pickings adds to `faults`.
     """
-    pickings = known[known["operation"] == PICKING]
+    pickings = known[(known["operation"] == PICKING) & ~known[STORED_ID].isin(operations[STORED_ID].dropna())]
     picked_kg = operations["cycle"].map(pickings.groupby("cycle")["quantity_kg"].sum()).fillna(0)
     stated_kg = operations["quantity_kg"]
     rest_kg = (stated_kg - picked_kg).round(_WEIGHT_DECIMALS)
@@ -61,9 +61,9 @@ def less_known_pickings(operations: pd.DataFrame, known: pd.DataFrame, faults: l
     faults += faults_in(operations[quantity_kg < 0], "quantity_kg", _("is less than the pickings already recorded"))
     # A picking on the day of the harvest is told again, or the harvest could be taken for it under another name.
     harvests = operations[operations["operation"] == HARVEST]
-    on_harvest_day = pickings.drop(columns=ORIGIN, errors="ignore").merge(harvests[["cycle", "date", ORIGIN]])
+    on_harvest_day = pickings.drop(columns=[ORIGIN, SLOT], errors="ignore").merge(harvests[["cycle", "date", ORIGIN]])
     rest = operations.assign(quantity_kg=quantity_kg)
-    return pd.concat([rest, on_harvest_day[rest.columns]], ignore_index=True)
+    return pd.concat([rest, on_harvest_day.reindex(columns=rest.columns)], ignore_index=True)
 
 
 def _row_for_each_cycle(rows: pd.DataFrame, cycle_numbers: pd.Series) -> pd.DataFrame:
@@ -76,12 +76,12 @@ def _row_for_each_cycle(rows: pd.DataFrame, cycle_numbers: pd.Series) -> pd.Data
 
 
 def _operation_for_each_date(rows: pd.DataFrame, date_columns: list[str]) -> pd.DataFrame:
-    """With `CYCLE_NUMBER`, which is the row's index, and `ORIGIN`, `operation` and `date`."""
+    """With `CYCLE_NUMBER`, which is the row's index, and `ORIGIN`, `SLOT`, `operation` and `date`."""
     dates = rows[[ORIGIN, *date_columns]].assign(**{CYCLE_NUMBER: rows.index})
     operations = dates.melt([CYCLE_NUMBER, ORIGIN], var_name="operation", value_name="date").dropna(subset="date")
     # A second column for one operation has a number after its name.
     names = operations["operation"].str.removeprefix(DATE_OF).str.replace(r"#\d+$", "", regex=True)
-    return operations.assign(operation=names)
+    return operations.assign(operation=names, **{SLOT: operations["operation"]})
 
 
 def _weights_of_cuts(operations: pd.DataFrame, whole_crop_kg: pd.Series) -> pd.Series:

@@ -1,83 +1,46 @@
-"""Matching incoming rows with stored ones: which are new, which change a row, and which change nothing."""
-
-from dataclasses import dataclass
+"""Which stored row an incoming one is, where no earlier version of its file says."""
 
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reconciling.distinct_rows import OCCURRENCE, ONCE_IN_A_CYCLE, occurrences
-from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
-from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PLANS, STARTS, Table
-from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.importing.reconciling.distinct_rows import OCCURRENCE, occurrences
+from cropyield_desktop.importing.reconciling.entries import ONCE_IN_A_CYCLE, STORED_ID
+from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PLANS, STARTS, TABLES_WITH_REPEATS, Table
 
 # Working columns. The space keeps them from being a user's.
 _ID = " id"
 _PICKED_KG = " picked kg"
 # What still tells one operation from another once its date is in doubt.
 _KEY_WITHOUT_DATE = ["cycle", "operation", "known_on", _PICKED_KG]
-# A number that went through a spreadsheet keeps 15 digits, so a smaller relative difference is no change.
-_RELATIVE_TOLERANCE = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
-class TableChanges:
-    """What an import does to one table. The frames have `ORIGIN`, and the columns of that table in `TABLES`."""
+def matched(
+    rows: pd.DataFrame, stored: pd.DataFrame, table: Table, told_ids: pd.Index, unowned_ids: pd.Index
+) -> pd.DataFrame:
+    """The `distinct_rows` with a `STORED_ID` for each that is a stored row.
 
-    new: pd.DataFrame
-    changed: pd.DataFrame
-    """The stored rows as they will be, indexed by id."""
-    unchanged_origins: np.ndarray
-    kept_corrections: list[Fault]
-    """The values that were not taken, because their cells were corrected in the app."""
-
-    def applied_to(self, stored: pd.DataFrame) -> pd.DataFrame:
-        """The table after the import. Only the rows that it touches have an origin."""
-        return pd.concat([stored.drop(self.changed.index), self.changed, self.new], ignore_index=True)
-
-
-def changes_to_table(rows: pd.DataFrame, stored: pd.DataFrame, table: Table, corrections: pd.DataFrame) -> TableChanges:
-    """What these `distinct_rows` change. An empty cell never erases a value, and a corrected cell is kept.
-
-    `corrections` has the `row_id` and `column_name` of this table's cells that were corrected in the app.
+    `told_ids` are the rows that the files tell as they stand. `unowned_ids` came from files before their rows were
+    remembered, and so can only be found by their likeness.
     """
+    if stored.empty or rows.empty:
+        return rows
     if table.name == "operations":
-        rows = _with_known_pickings(rows, stored)
-    ids = _stored_ids(rows, stored, table)
-    rows = rows.drop(columns=OCCURRENCE)
-    incoming = rows[ids.notna()].set_axis(pd.Index(ids.dropna(), dtype="int64"))
-    before = stored.loc[incoming.index].reindex(columns=incoming.columns)
-    before[ORIGIN] = incoming[ORIGIN]
-
-    row_changes = np.zeros(len(incoming), bool)
-    kept_corrections = []
-    for name in incoming:
-        differs = incoming[name].notna() & ~_are_equal(incoming[name], before[name])
-        corrected_ids = corrections["row_id"][corrections["column_name"] == name]
-        undoes_correction = differs & incoming.index.isin(corrected_ids)
-        if undoes_correction.any():
-            reason = _("was not taken, because it was corrected in the app")
-            kept_corrections += faults_in(incoming[undoes_correction], name, reason)
-            incoming[name] = incoming[name].mask(undoes_correction)
-        row_changes |= (differs & ~undoes_correction).to_numpy()
-
-    after = {name: incoming[name][row_changes].combine_first(before[name][row_changes]) for name in incoming}
-    return TableChanges(
-        new=rows[ids.isna()],
-        changed=pd.DataFrame(after),
-        unchanged_origins=incoming[ORIGIN].to_numpy()[~row_changes],
-        kept_corrections=kept_corrections,
-    )
+        rows = _with_known_pickings(rows, stored, told_ids)
+    ids = rows[STORED_ID]
+    stored = stored[~stored.index.isin(ids)]
+    if table.name in TABLES_WITH_REPEATS:
+        # As in `numbered_rows`, so that a second load is not taken for the first.
+        stored = stored.iloc[np.argsort(~stored.index.isin(told_ids), kind="stable")]
+    stored = stored.assign(**{OCCURRENCE: occurrences(stored, table), _ID: stored.index})
+    ids = ids.fillna(_look_up_ids(rows, stored, [*table.key, OCCURRENCE]))
+    if table.name == "operations" and rows["cycle"][ids.isna()].isin(stored["cycle"]).any():
+        ids = ids.fillna(_ids_of_renamed_cuts(rows, stored.drop(told_ids, errors="ignore"), ids))
+        can_move = stored["operation"].isin([*ONCE_IN_A_CYCLE, *PLANS]) | stored.index.isin(unowned_ids)
+        ids = ids.fillna(_ids_with_corrected_date(rows, stored[can_move], ids))
+    return rows.assign(**{STORED_ID: ids})
 
 
-def _are_equal(incoming: pd.Series, stored: pd.Series) -> pd.Series:
-    if incoming.dtype.kind == stored.dtype.kind == "f":
-        return (incoming - stored).abs() <= _RELATIVE_TOLERANCE * stored.abs()
-    if incoming.dtype == stored.dtype:
-        return incoming == stored
-    return incoming.astype(object) == stored.astype(object)
-
-
-def _with_known_pickings(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+def _with_known_pickings(rows: pd.DataFrame, stored: pd.DataFrame, told_ids: pd.Index) -> pd.DataFrame:
     """In last week's diary, the harvest is a cut that has since turned out not to be the last. It stays a picking."""
 
     def cycle_days(operations: pd.DataFrame) -> pd.MultiIndex:
@@ -85,22 +48,12 @@ def _with_known_pickings(rows: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFra
 
     harvests = stored[stored["operation"] == HARVEST]
     pickings = stored[(stored["operation"] == PICKING) & stored["cycle"].isin(harvests["cycle"])]
+    # Where another row is that picking, this one is a further load.
+    pickings = pickings.drop(told_ids, errors="ignore")
     days = cycle_days(rows)
     on_day_of_picking = days.isin(cycle_days(pickings)) & ~days.isin(cycle_days(harvests))
     was_not_last = (rows["operation"] == HARVEST) & on_day_of_picking
     return rows.assign(operation=rows["operation"].mask(was_not_last, PICKING))
-
-
-def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame, table: Table) -> pd.Series:
-    """For each row, the id of the stored row that it is, or NaN."""
-    if stored.empty:
-        return pd.Series(np.nan, rows.index)
-    stored = stored.assign(**{OCCURRENCE: occurrences(stored, table), _ID: stored.index})
-    ids = _look_up_ids(rows, stored, [*table.key, OCCURRENCE])
-    if table.name == "operations":
-        ids = ids.fillna(_ids_of_renamed_cuts(rows, stored, ids))
-        ids = ids.fillna(_ids_with_corrected_date(rows, stored, ids))
-    return ids
 
 
 def _ids_of_renamed_cuts(rows: pd.DataFrame, stored: pd.DataFrame, ids: pd.Series) -> pd.Series:

@@ -7,14 +7,12 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reading.vocabulary import cut_number
-from cropyield_desktop.importing.reconciling.entries import MAX_SLIP
+from cropyield_desktop.importing.reconciling.entries import MAX_SLIP, SHORTEST_REGROWTH, SLOT, STORED_ID
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.tables import CUTS, HARVEST, STARTS
 from cropyield_desktop.records.units import AREA_TOLERANCE
 
 _HARVEST_DATE = DATE_OF + HARVEST
-# A judgement: nothing grows again within a week.
-_SHORTEST_REGROWTH = pd.Timedelta(days=7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +23,8 @@ class KnownLand:
     """By plot."""
     split_sowings: pd.MultiIndex
     """The plot, crop and date of each sowing that is known as several cycles."""
+    further_cuts: pd.Index
+    """The origins of rows whose sowing had another cut in an earlier file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class RowsOfCuts:
 
 def rows_of_cuts(rows: pd.DataFrame, land: KnownLand) -> RowsOfCuts:
     """Rows of one sowing are its cuts if they are numbered, or if nothing else could have made them."""
-    rows, numbers = _without_cut_numbers(rows)
+    rows, numbers = without_cut_numbers(rows)
     rows = rows.assign(quantity_kg=rows.get("quantity_kg", np.nan))
     own_numbers = rows.index.to_series()
     if _HARVEST_DATE not in rows:
@@ -62,6 +62,7 @@ def rows_of_cuts(rows: pd.DataFrame, land: KnownLand) -> RowsOfCuts:
     numbers_differ = numbers.groupby(sowings).transform("nunique") == row_counts
     are_numbered_cuts = is_numbered & (numbers_differ | ~fit_on_plot)
     are_unnumbered_cuts = (row_counts > 1) & ~fit_on_plot & _look_like_regrowth(rows, sowings)
+    are_unnumbered_cuts |= rows[ORIGIN].isin(land.further_cuts)
     are_cuts = (are_numbered_cuts | are_unnumbered_cuts) & is_named & ~is_known_apart
 
     is_one_cut = are_cuts.groupby(rows["crop"]).transform("any") & ~is_known_apart
@@ -80,7 +81,11 @@ def with_other_known_cuts(operations: pd.DataFrame, known: pd.DataFrame) -> pd.D
     """
     cuts = operations[operations["operation"].isin(CUTS)]
     known_cuts = known[known["operation"].isin(CUTS) & known["cycle"].isin(cuts["cycle"])]
-    known_cuts = known_cuts.drop(columns=ORIGIN, errors="ignore").reset_index(drop=True)
+    known_cuts = known_cuts[~known_cuts[STORED_ID].isin(cuts[STORED_ID].dropna())]
+    known_cuts = known_cuts.drop(columns=[ORIGIN, SLOT], errors="ignore").reset_index(drop=True)
+    # A row that is known for a stored cut is for no other.
+    first_origins = cuts.groupby("cycle")[ORIGIN].first()
+    cuts = cuts[cuts[STORED_ID].isna()]
     pairs = known_cuts.reset_index(names="known").merge(cuts, on="cycle", suffixes=("_known", ""))
     is_new_day = ~pairs.set_index(["cycle", "date"]).index.isin(known_cuts.set_index(["cycle", "date"]).index)
     days_apart = (pairs["date"] - pairs["date_known"]).abs()
@@ -92,11 +97,11 @@ def with_other_known_cuts(operations: pd.DataFrame, known: pd.DataFrame) -> pd.D
     is_complete &= pd.Series(is_retold).groupby(known_cuts["cycle"]).transform("any")
     # As harvests, like the ledger's own: a picking would say that it has a word for those.
     others = known_cuts[~is_retold & ~is_complete].assign(operation=HARVEST)
-    others[ORIGIN] = others["cycle"].map(cuts.groupby("cycle")[ORIGIN].first())
+    others[ORIGIN] = others["cycle"].map(first_origins)
     return pd.concat([others.reindex(columns=operations.columns), operations], ignore_index=True)
 
 
-def _without_cut_numbers(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+def without_cut_numbers(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
     """The rows without the cells that say no more than which cut it is, and each row's number, or NaN."""
     numbers = pd.Series(np.nan, rows.index)
     remarks = rows.drop(columns=["cycle", "plot", "crop", "variety", "station"], errors="ignore")
@@ -129,7 +134,7 @@ def _look_like_regrowth(rows: pd.DataFrame, sowings: pd.Series) -> pd.Series:
     alike = rows.drop(columns=[ORIGIN, _HARVEST_DATE, "quantity_kg", "yield_kg_ha", "weighed_on"], errors="ignore")
     are_alike = (alike.groupby(sowings).transform("nunique") <= 1).all(axis="columns")
     harvests = rows[_HARVEST_DATE].sort_values()
-    is_too_soon = (harvests.groupby(sowings).diff() < _SHORTEST_REGROWTH).reindex(rows.index)
+    is_too_soon = (harvests.groupby(sowings).diff() < SHORTEST_REGROWTH).reindex(rows.index)
     has_harvest = rows[_HARVEST_DATE].notna().groupby(sowings).transform("any")
     return are_alike & has_harvest & ~is_too_soon.groupby(sowings).transform("any")
 

@@ -23,8 +23,8 @@ class Spellings:
         attributes = [name for table in TABLES.values() for name in table.attributes_of(stored[table.name])]
         self._attributes = {fold(name): name for name in attributes}
         self._distinct_crops = {*stored.crops["crop"], *listed_crops}
-        self._crops = {_crop_key(crop): crop for crop in sorted(self._distinct_crops)}
-        self._crops |= {_crop_key(old): crop for old, crop in self._present_names["crop"].items()}
+        self._crops = {crop_key(crop): crop for crop in sorted(self._distinct_crops)}
+        self._crops |= {crop_key(old): crop for old, crop in self._present_names["crop"].items()}
 
     def applied(self, rows: pd.DataFrame, kind: str) -> pd.DataFrame:
         """A sheet's rows, with its attributes, regions, stations, crops, plots and cycles spelt as they are known."""
@@ -59,7 +59,7 @@ class Spellings:
             return self._present_names["crop"][name]
         if name in self._distinct_crops:
             return name
-        return self._crops.setdefault(_crop_key(name), name)
+        return self._crops.setdefault(crop_key(name), name)
 
 
 def _present_names(stored: Records, column: str) -> dict[str, str]:
@@ -92,6 +92,6 @@ def _respellings(names: Iterable[str], known: dict[str, str]) -> dict[str, str]:
     return respellings
 
 
-def _crop_key(name: str) -> str:
+def crop_key(name: str) -> str:
     """The same for all names of one crop."""
     return synonym("crops", name) or fold(name) or name

@@ -20,21 +20,31 @@ _NO_TIME = pd.Timedelta(0)
 
 
 def cycle_names(
-    entries: Entries, known_cycles: pd.DataFrame, known_operations: pd.DataFrame, faults: list[Fault]
+    entries: Entries,
+    known_cycles: pd.DataFrame,
+    known_operations: pd.DataFrame,
+    corrected: set[str],
+    faults: list[Fault],
 ) -> pd.Series:
     """By cycle number: each cycle's own name, else that of the known cycle that it retells, else a new one.
 
+    A cycle that was `corrected` in the app is still known by the name that it got.
     What cannot be a new cycle adds to `faults`.
     """
     names = entries.cycles["cycle"].astype(object)
     spans = _spans(entries.operations, CYCLE_NUMBER)
-    unnamed = entries.cycles[["plot", "crop", "area_ha"]].join(spans)[names.isna()]
+    unnamed = entries.cycles[["plot", "crop", "area_ha"]][names.isna()].join(spans, how="inner")
     unclaimed = known_cycles[~known_cycles["cycle"].isin(names)]
     candidates = unclaimed.join(_spans(known_operations, "cycle"), on="cycle", how="inner")
     for number, name in _matches(unnamed, candidates, file_begins=entries.operations["date"].min()).items():
         names[number] = name
 
     new = unnamed[names[unnamed.index].isna()]
+    first_names = pd.Series(new_cycle_names(new["plot"], new["first"], []), new.index, dtype=object)
+    is_corrected = first_names.isin(corrected) & ~first_names.isin(names)
+    names[new.index[is_corrected]] = first_names[is_corrected]
+
+    new = new[~is_corrected]
     faults += _operations_without_sowing(new, entries)
     faults += _repeated_rows(new, entries)
     taken = [*known_cycles["cycle"], *names.dropna()]

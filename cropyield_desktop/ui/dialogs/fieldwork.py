@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cropyield_desktop.app import fieldwork
 from cropyield_desktop.app.clock import today
+from cropyield_desktop.app.cycle_details import expected_weight_in_words
 from cropyield_desktop.app.editing import names_in_use
 from cropyield_desktop.app.workspaces import Workspace
 from cropyield_desktop.records.labels import label
@@ -16,6 +17,7 @@ from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import Choice, DateField, Ticks, count_field, number_field, open_choice
 from cropyield_desktop.ui.widgets.form import Form
+from cropyield_desktop.ui.widgets.layout import text
 
 # A spin box needs some limit, and this one is no office's.
 _HEAVIEST = 1e9
@@ -74,17 +76,20 @@ class FieldworkForms:
         weight = number_field(0, 0, _HEAVIEST, unit, decimals=2)
         last_cut = QCheckBox(_("This was the last cut"))
 
-        def tick_if_usually_last() -> None:
-            last_cut.setChecked(fieldwork.next_cut_is_usually_last(self._session.workspace, cycle.value))
+        expected = text("", "muted")
 
-        cycle.currentIndexChanged.connect(tick_if_usually_last)
-        tick_if_usually_last()
+        def follow_cycle() -> None:
+            last_cut.setChecked(fieldwork.next_cut_is_usually_last(self._session.workspace, cycle.value))
+            expected.setText(expected_weight_in_words(self._session.snapshot, cycle.value))
+
+        cycle.currentIndexChanged.connect(follow_cycle)
+        follow_cycle()
 
         def save(workspace: Workspace) -> None:
             weight_kg = weight.value() * kilograms
             fieldwork.weigh_harvest(workspace, cycle.value, date.value, weight_kg, last_cut=last_cut.isChecked())
 
-        fields = {label("plot"): cycle, _("Cut on"): date, _("Weight"): weight, "": last_cut}
+        fields = {label("plot"): cycle, _("Cut on"): date, _("Expected"): expected, _("Weight"): weight, "": last_cut}
         return self._form(_("Weigh a harvest"), fields, save)
 
     def loss(self, chosen: Sequence[str] = ()) -> Form:

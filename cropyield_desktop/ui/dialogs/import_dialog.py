@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QWidget
 
 from cropyield_desktop.app.import_preview import (
     AnswersBySheet,
@@ -17,10 +17,10 @@ from cropyield_desktop.app.import_preview import (
 )
 from cropyield_desktop.app.importing import apply_import, save_faulty_rows
 from cropyield_desktop.importing.answers import Answers, Permissions
-from cropyield_desktop.records.labels import label
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.dialogs.sheet_panel import SheetPanel
 from cropyield_desktop.ui.session import Session
+from cropyield_desktop.ui.widgets.changes_panel import ChangesPanel, counts_in_words
 from cropyield_desktop.ui.widgets.job_bar import JobBar
 from cropyield_desktop.ui.widgets.layout import button, column, row, text
 from cropyield_desktop.ui.widgets.prompts import TABLE_FILES, ask_to_save
@@ -32,7 +32,9 @@ _MOST_LINES = 300
 # In pixels, chosen by eye to fit a screen of 1366 × 768.
 _SIZE = (1180, 660)
 _SHEET_LIST_WIDTH = 230
-_MESSAGES_HEIGHT = 96
+# The notes, the changes and the questions get the second height when there are any of the latter.
+_NOTES_HEIGHT = 130
+_CHANGES_HEIGHT = 250
 _MARGIN = 12
 
 
@@ -51,13 +53,15 @@ class ImportDialog(QDialog):
         self.panel = SheetPanel()
         self.panel.answered.connect(self._take_answers)
         self.summary = text("", "heading", wrap=True)
-        self.messages = QPlainTextEdit(readOnly=True)
-        self.messages.setFixedHeight(_MESSAGES_HEIGHT)
+        self.changes = ChangesPanel(_("In the files"))
+        self.changes.decided.connect(self._read_files)
+        self.messages = self.changes.messages
         self.skip_faulty = self._permission_box(_("Leave out faulty rows"))
-        self.accept_yields = self._permission_box(_("These yields are right"))
-        self.overwrite = self._permission_box(_("Replace corrections made in the app"))
+        self.accept_unusual = self._permission_box(_("These values are right"))
+        self.overwrite = self._permission_box(_("Replace what was typed or deleted"))
         self.save_button = button(_("Save faulty rows…"), self._save_faulty_rows)
         self.import_button = button(_("Import"), self._import, primary=True)
+        self.changes.setFixedHeight(_NOTES_HEIGHT)
         self._lay_out()
 
         self.setWindowTitle(_("Import"))
@@ -77,7 +81,7 @@ class ImportDialog(QDialog):
         sheets_and_panel = row(self.sheets, (self.panel, 1))
         actions = row(
             self.skip_faulty,
-            self.accept_yields,
+            self.accept_unusual,
             self.overwrite,
             self.save_button,
             None,
@@ -85,7 +89,7 @@ class ImportDialog(QDialog):
             button(_("Cancel"), self.reject),
             self.import_button,
         )
-        layout = column((sheets_and_panel, 1), self.summary, self.messages, actions)
+        layout = column((sheets_and_panel, 1), self.summary, self.changes, actions)
         layout.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, _MARGIN)
         self.setLayout(layout)
         self.resize(*_SIZE)
@@ -95,8 +99,9 @@ class ImportDialog(QDialog):
         self.summary.setText(_("Reading…"))
         permissions = Permissions(
             skip_faulty=self.skip_faulty.isChecked(),
-            accept_yields=self.accept_yields.isChecked(),
+            accept_unusual=self.accept_unusual.isChecked(),
             overwrite=self.overwrite.isChecked(),
+            decisions=self.changes.decisions,
         )
         work = partial(summarize_import, self._session.workspace, self._paths, self._answers, permissions)
         self._session.runner.start(_JOB, work, self._show, _("Reading"), self._show_refusal)
@@ -114,14 +119,16 @@ class ImportDialog(QDialog):
             self.sheets.addItems([_sheet_title(sheet) for sheet in summary.sheets])
             self.sheets.setCurrentRow(selected)
         self._show_sheet()
-        self.summary.setText(_counts_in_words(summary))
+        self.summary.setText(_summary_in_words(summary))
 
         problems = [f"{sheet.name}: {sheet.problem}" for sheet in summary.sheets if sheet.problem]
         lines = problems + summary.lines
-        self.messages.setPlainText("\n".join(lines[:_MOST_LINES] + self._advice(summary)))
+        lines = lines[:_MOST_LINES] + self._advice(summary)
+        self.changes.show_changes(summary.conflicts, summary.differences, lines, lines_first=summary.is_blocked)
+        self.changes.setFixedHeight(_CHANGES_HEIGHT if summary.conflicts or len(summary.differences) else _NOTES_HEIGHT)
         has_faulty_rows = summary.faulty_row_count > 0
         self.skip_faulty.setVisible(has_faulty_rows or self.skip_faulty.isChecked())
-        self.accept_yields.setVisible(summary.has_unusual_yields or self.accept_yields.isChecked())
+        self.accept_unusual.setVisible(summary.has_unusual_values or self.accept_unusual.isChecked())
         self.overwrite.setVisible(summary.keeps_corrections or self.overwrite.isChecked())
         self.save_button.setVisible(has_faulty_rows)
         self.import_button.setEnabled(not summary.is_blocked)
@@ -131,8 +138,8 @@ class ImportDialog(QDialog):
         lines = []
         if summary.faulty_row_count and not self.skip_faulty.isChecked():
             lines.append(_("Mend the faulty rows, or tick “{box}”.", box=self.skip_faulty.text()))
-        if summary.has_unusual_yields and not self.accept_yields.isChecked():
-            lines.append(_("Mend the unusual yields, or tick “{box}”.", box=self.accept_yields.text()))
+        if summary.has_unusual_values and not self.accept_unusual.isChecked():
+            lines.append(_("Mend the unusual values, or tick “{box}”.", box=self.accept_unusual.text()))
         if summary.keeps_corrections:
             lines.append(_("To take the files' values, tick “{box}”.", box=self.overwrite.text()))
         return lines
@@ -144,6 +151,7 @@ class ImportDialog(QDialog):
     def _show_refusal(self, refusal: Refusal) -> None:
         self.summary.setText(_("Nothing was imported."))
         self.messages.setPlainText(str(refusal))
+        self.changes.setCurrentWidget(self.messages)
         # The cause may pass, as another program's hold on the workspace does.
         self.import_button.setEnabled(self._shown is not None)
 
@@ -190,17 +198,6 @@ def _sheet_to_select(sheets: list[SheetSummary], selected: int) -> int:
     return next((number for number, sheet in enumerate(sheets) if sheet.has_data), 0)
 
 
-def _counts_in_words(summary: ImportSummary) -> str:
-    sentences = [
-        _(
-            "{table}: {new:,} new, {changed:,} changed, {unchanged:,} unchanged.",
-            table=label(counts.table),
-            new=counts.new,
-            changed=counts.changed,
-            unchanged=counts.unchanged,
-        )
-        for counts in summary.counts.itertuples()
-    ]
-    if summary.faulty_row_count:
-        sentences.append(_("Faulty rows: {count:,}.", count=summary.faulty_row_count))
-    return "  ".join(sentences)
+def _summary_in_words(summary: ImportSummary) -> str:
+    faulty = _("Faulty rows: {count:,}.", count=summary.faulty_row_count) if summary.faulty_row_count else ""
+    return f"{counts_in_words(summary.counts)}  {faulty}".strip()

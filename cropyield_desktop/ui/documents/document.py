@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QLoggingCategory, QMarginsF, QSiz
 from PySide6.QtGui import QFont, QImage, QPagedPaintDevice, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QApplication, QWidget
 
-from cropyield_desktop.app.exporting import write_document
+from cropyield_desktop.app.exporting import write_output
 from cropyield_desktop.records.readable import cell_text, heading_of
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.theme import paper_colours
@@ -78,7 +78,7 @@ class Document:
         writer = QPdfWriter(buffer)
         writer.setTitle(self._title)
         self.print_on(writer)
-        write_document(bytes(buffer.data().data()), path)
+        write_output(bytes(buffer.data().data()), path)
 
     def print_on(self, device: QPagedPaintDevice) -> None:
         """Draw its pages, on A4."""

@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from cropyield_desktop.app.editing import names_in_use, save_cells
+from cropyield_desktop.app.writing import NeedsAnswer
 from cropyield_desktop.records.labels import label, name_of
 from cropyield_desktop.records.readable import WORDED_COLUMNS
 from cropyield_desktop.records.tables import TABLES
@@ -36,6 +39,8 @@ class RecordModel(FrameModel):
 
     problem = Signal(str)
     """Why the last edit was not saved, or nothing if it was."""
+    question = Signal(str, object)
+    """Why the last edit is not saved yet, and by the words of each answer, the function that gives it."""
 
     def __init__(self, session: Session, table: str) -> None:
         super().__init__()
@@ -78,8 +83,8 @@ class RecordModel(FrameModel):
         required = [column.name for column in self.table.columns if column.required]
         if missing := [label(name) for name in required if not self._draft.get(name)]:
             self.problem.emit(_("The new row is saved once it has: {columns}.", columns=", ".join(missing)))
-        elif self._save(pd.DataFrame([self._draft], [-1]), index):
-            self._draft = {}
+        else:
+            self._save(pd.DataFrame([self._draft], [-1]), index, is_draft=True)
         return True
 
     def enter(self, corner: Index, block: list[list[str]]) -> bool:
@@ -108,16 +113,30 @@ class RecordModel(FrameModel):
         names = column.choices or names_in_use(self.session.workspace, column.refers_to or self.table.name, name)
         return [label(each) for each in names] if name in WORDED_COLUMNS else list(names)
 
-    def _save(self, texts: pd.DataFrame, index: Index) -> bool:
+    def _save(self, texts: pd.DataFrame, index: Index, *, is_draft: bool = False) -> bool:
         # Such a column shows "Sowing" or 播種 for what is stored as sowing.
         stored_words = {name: texts[name].map(name_of, na_action="ignore") for name in texts if name in WORDED_COLUMNS}
         self.hold_order(new_row_count=int((texts.index < 0).sum()))
+        write = partial(
+            self.session.write, lambda workspace: save_cells(workspace, self.table.name, texts.assign(**stored_words))
+        )
+        return self._try((index.row(), index.column()), is_draft, write)
+
+    def _try(self, cell: tuple[int, int], is_draft: bool, write: Callable[[], object]) -> bool:
         try:
-            self.session.write(lambda workspace: save_cells(workspace, self.table.name, texts.assign(**stored_words)))
+            write()
+        except NeedsAnswer as question:
+            self._refused_cell = cell
+            self.problem.emit(_("Not saved: {reason}", reason=question))
+            answers = {words: partial(self._try, cell, is_draft, answer) for words, answer in question.answers.items()}
+            self.question.emit(str(question), answers)
+            return False
         except Refusal as refusal:
-            self._refused_cell = (index.row(), index.column())
+            self._refused_cell = cell
             self.problem.emit(str(refusal))
             return False
+        if is_draft:
+            self._draft = {}
         self._refused_cell = None
         self.problem.emit("")
         return True
@@ -239,7 +258,6 @@ class RecordTable(FrameTable):
 
 
 def _with_blank_lines_as_cells(lines: list[list[str]]) -> list[list[str]]:
-    """A blank line is a row of empty cells, so that the next lands in its own row. Those at the end are dropped."""
+    """A blank line is a row of empty cells, so that the next lands in its own row."""
     width = max(map(len, lines), default=0)
-    last_filled = max((number for number, cells in enumerate(lines) if any(cells)), default=-1)
-    return [cells or [""] * width for cells in lines[: last_filled + 1]]
+    return [cells or [""] * width for cells in lines] if width else []

@@ -1,11 +1,14 @@
 """Every table that staff keep, editable."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTabBar
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QHeaderView, QLineEdit, QPlainTextEdit, QStackedWidget, QTabBar, QVBoxLayout
 
 from cropyield_desktop.app.editing import count_deletions, delete_rows, store_assumptions, table_of_records
-from cropyield_desktop.app.merging import merge_names
+from cropyield_desktop.app.joining_names import merge_names
+from cropyield_desktop.app.row_history import deleted_rows, story_of_row
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.tables import TABLES
 from cropyield_desktop.runtime.messages import Refusal, _, ngettext
@@ -14,8 +17,9 @@ from cropyield_desktop.ui.pages.record_table import RecordTable
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import Choice, Ticks
 from cropyield_desktop.ui.widgets.form import Form
+from cropyield_desktop.ui.widgets.frame_table import FrameTable
 from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
-from cropyield_desktop.ui.widgets.prompts import confirm
+from cropyield_desktop.ui.widgets.prompts import ask, confirm
 
 # The tabs begin with what a clerk opens most. Any other table follows.
 _FIRST_TABS = (
@@ -34,6 +38,10 @@ _FIRST_TABS = (
 )
 # Short enough that the table seems to change as the editor closes.
 _WAIT_FOR_EDITOR_MS = 50
+# A longer history scrolls.
+_STORY_LINES = 3
+_STORY_MARGIN_PX = 12
+_DELETED_LIST_SIZE_PX = (820, 420)
 
 
 class RecordsPage(Page):
@@ -55,6 +63,11 @@ class RecordsPage(Page):
         self.count = text("", "muted")
         self.problem = text("", "warning", wrap=True)
         self.problem.hide()
+        self.story = QPlainTextEdit(readOnly=True, placeholderText=_("Select a row to see where it came from."))
+        self.story.setFixedHeight(_STORY_LINES * self.fontMetrics().lineSpacing() + _STORY_MARGIN_PX)
+        self._story_title = text(_("Source and history"), "muted")
+        self._story_title.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._story_title.setMargin(_STORY_MARGIN_PX // 3)
         self._assume_button = button(_("Fill in from the records"), self._store_assumptions)
         self._merge_button = button(_("Merge…"), self.merge)
         self._column_button = button(_("Add a column…"), self.add_column)
@@ -64,10 +77,19 @@ class RecordsPage(Page):
             self._column_button,
             button(_("Add"), lambda: self.table.begin_new_row()),
             button(_("Delete…"), self._delete),
+            button(_("Deleted rows…"), self.show_deleted),
             button(_("Save table…"), lambda: self.table.save()),
         )
         header = row(text(_("Records"), "title"), self.count, None, self.search, *actions)
-        self.lay_out(column(header, self.tabs, self.problem, (card("", self._stack_of_tables), 1)))
+        self.lay_out(
+            column(
+                header,
+                self.tabs,
+                self.problem,
+                (card("", self._stack_of_tables), 1),
+                card("", row(self._story_title, (self.story, 1))),
+            )
+        )
 
     @property
     def table(self) -> RecordTable:
@@ -76,6 +98,9 @@ class RecordsPage(Page):
         if name not in self._tables:
             table = RecordTable(self.session, name)
             table.records.problem.connect(self._show_problem)
+            # Once the editor has closed, since it would take a box's coming for the end of another edit.
+            table.records.question.connect(self._ask, Qt.ConnectionType.QueuedConnection)
+            table.selectionModel().currentRowChanged.connect(self._show_story)
             table.edit_ended.connect(self.redraw)
             self._stack_of_tables.addWidget(table)
             self._tables[name] = table
@@ -95,7 +120,26 @@ class RecordsPage(Page):
         blank = {name: np.nan for name in self._blank_columns.get(table.name, []) if name not in frame}
         table.show_frame(frame.assign(**blank) if blank else frame)
         self._show_count()
+        self._show_story()
         return None
+
+    def show_deleted(self) -> QDialog:
+        """Open the list of the rows that were deleted from this table."""
+        rows = FrameTable("deleted")
+        rows.show_frame(deleted_rows(self.session.workspace, self.table.name))
+        rows.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        about = _("Importing the same file again does not bring these back, unless you tell it to.")
+        dialog = QDialog(self)
+        layout = QVBoxLayout(dialog)
+        layout.addWidget(
+            text(about if rows.frame_model.rowCount() else _("Nothing was deleted from this table."), "muted")
+        )
+        layout.addWidget(rows)
+        dialog.setWindowTitle(_("Deleted rows"))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.resize(*_DELETED_LIST_SIZE_PX)
+        dialog.open()
+        return dialog
 
     def merge(self) -> Form:
         """Open the form that merges plots or crops, with the selected rows ticked."""
@@ -123,6 +167,14 @@ class RecordsPage(Page):
 
         about = _("Such as soil or fertiliser rate. It is kept once a cell is filled, and offered to the models.")
         return Form(self, _("Add a column"), {_("Name"): field}, add, about)
+
+    def _show_story(self) -> None:
+        row_id = self.table.records.id_at(self.table.currentIndex().row())
+        lines = [] if row_id is None else story_of_row(self.session.workspace, self.table.name, row_id)
+        self.story.setPlainText("\n".join(lines))
+
+    def _ask(self, words: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        ask(self, words, answers)
 
     def _store_assumptions(self) -> None:
         self.session.write(lambda workspace: store_assumptions(workspace, self.table.name))

@@ -6,8 +6,17 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from cropyield_desktop.app.limits import WHOLE_NUMBERS
-from cropyield_desktop.app.study import Study, StudyDesign, export_study, run_study, saved_studies, study_summary
-from cropyield_desktop.runtime.messages import _, ngettext
+from cropyield_desktop.app.study import (
+    PDF_NAME,
+    Study,
+    StudyDesign,
+    export_study,
+    refuse_to_replace_in,
+    run_study,
+    saved_studies,
+    study_summary,
+)
+from cropyield_desktop.runtime.messages import Refusal, _, ngettext
 from cropyield_desktop.ui.charts.study import study_figure
 from cropyield_desktop.ui.documents.study import study_document
 from cropyield_desktop.ui.pages.page import Page
@@ -15,6 +24,7 @@ from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.fields import Choice, count_field
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
 from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
+from cropyield_desktop.ui.widgets.prompts import replacing_if_agreed
 
 _WIDEST_TITLE_PX = 520
 
@@ -79,9 +89,17 @@ class StudyPage(Page):
         if not folder:
             return
         study = self._studies[self.study.value]
-        export_study(study, Path(folder))
+        try:
+            refuse_to_replace_in(Path(folder), study.tables, with_pdf=True)
+        except Refusal as refusal:
+            replacing_if_agreed(self, refusal, partial(self._write, study, Path(folder)))
+        else:
+            self._write(study, Path(folder))
+
+    def _write(self, study: Study, folder: Path) -> None:
+        export_study(study, folder)
         summary = study_summary(self.session.workspace, study)
-        study_document(study, summary, simulated=self.session.simulated).save(Path(folder, "study.pdf"))
+        study_document(study, summary, simulated=self.session.simulated).save(folder / PDF_NAME)
         self.session.runner.noted.emit(
             ngettext(
                 "Wrote {count} table and study.pdf to {folder}.",

@@ -1,12 +1,15 @@
 """A dialog of labelled fields that stays open, with the reason, when what was entered is refused."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
+from cropyield_desktop.app.writing import NeedsAnswer
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.widgets.layout import button, column, row, text
+from cropyield_desktop.ui.widgets.prompts import ask
 
 _NARROWEST_PX = 460
 
@@ -44,8 +47,14 @@ class Form(QDialog):
 
     def submit(self) -> None:
         """Do what the main button does."""
+        self._try(self._on_submit)
+
+    def _try(self, action: Callable[[], object]) -> None:
         try:
-            self._on_submit()
+            action()
+        except NeedsAnswer as question:
+            # In a box of its own, so that the fields cannot be changed between the question and its answer.
+            ask(self, str(question), {words: partial(self._try, answer) for words, answer in question.answers.items()})
         except Refusal as refusal:
             self.error.setText(str(refusal))
             self.error.show()

@@ -7,7 +7,7 @@ from cropyield_desktop.importing.answers import Answers, ImportBlocked, Permissi
 from cropyield_desktop.records.cycles import cycle_facts
 from cropyield_desktop.reports.table_files import write_table
 from cropyield_desktop.store.workspace import Workspace
-from tests.helpers import contents, load, write_files
+from tests.helpers import allowing, contents, load, write_files
 
 HEAD = "Field,Crop,Area (ha),Sowing date,Harvest date,Weight (kg)\n"
 LEDGER = HEAD + "A,Bok choy,0.5,2024-03-01,2024-04-14,6000\nA,BOK  CHOY,0.5,2024-04-14,2024-05-20,9000\n"
@@ -143,10 +143,12 @@ def test_contracts_and_regional_tables_take_units_and_chinese(empty):
     assert records.yields[["year", "yield_kg_ha"]].to_numpy().tolist() == [[2023, 6500]]
 
 
-def test_last_weeks_diary_changes_nothing_and_a_corrected_cut_replaces_the_old_one(empty):
+def test_last_weeks_diary_is_asked_about_and_a_corrected_cut_replaces_the_old_one(empty):
     diary = "Date,Plot,Crop,Activity,Area (ha),Weight (kg)\n2024-03-01,A,kale,Sowing,0.5,\n2024-04-12,A,kale,Harvest,,2500\n"
     load(empty, whole=diary + "2024-04-14,A,kale,Harvest,,3500")
-    load(empty, stale=diary)
+    with pytest.raises(ImportBlocked, match="3,500 kg: Recorded → Gone"):
+        load(empty, stale=diary)
+    load(empty, permissions=allowing(gone="keep"), stale=diary)
     assert cycles(empty) == EXPECTED[:1]
     load(
         empty,
@@ -167,7 +169,7 @@ def test_last_weeks_diary_changes_nothing_and_a_corrected_cut_replaces_the_old_o
 )
 def test_a_second_sowing_on_a_split_plot_is_told_from_a_corrected_date(empty, first, second, count):
     for row in (first, second):
-        load(empty, ledger=f"{HEAD}A,kale,{row}")
+        load(empty, permissions=allowing(conflicts="theirs"), ledger=f"{HEAD}A,kale,{row}")
     assert len(empty.records().cycles) == count
 
 

@@ -139,10 +139,10 @@ def test_a_ledgers_whole_weight_does_not_replace_a_picking_of_its_own_day(fixed_
         empty,
         plots="plot,area_ha\nA,0.2",
         cycles="cycle,plot,crop\nc,A,空心菜",
-        work=f"cycle,operation,date,quantity_kg\nc,sowing,{SOWN},\nc,picking,2025-04-09,550",
+        work=f"cycle,operation,date,quantity_kg\nc,sowing,{SOWN},\nc,picking,2025-04-09,500",
     )
     load(empty, ledger=ledger(*ledger_rows("A", SOWN, [1], numbered=False)))
-    assert sorted(cuts_of_latest(empty)) == [["harvest", 550], ["picking", 550]]
+    assert sorted(cuts_of_latest(empty)) == [["harvest", 600], ["picking", 500]]
 
 
 @pytest.mark.parametrize("order", [(2, 1, 3), (3, 1, 2), (1, 2, 3, 2)])

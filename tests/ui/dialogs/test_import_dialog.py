@@ -61,7 +61,7 @@ def test_the_dialog_names_its_own_fields_and_boxes_and_never_a_flag(window, empt
         return "\n".join([dialog.messages.toPlainText(), *(each.text() for each in dialog.findChildren(QLabel))])
 
     assert "Settle it under “Dates”" in shown()
-    for box in (dialog.skip_faulty, dialog.accept_yields, dialog.overwrite):
+    for box in (dialog.skip_faulty, dialog.accept_unusual, dialog.overwrite):
         assert box.isVisible()
         assert f"tick “{box.text()}”" in shown()
     assert "--" not in shown()

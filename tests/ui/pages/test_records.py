@@ -1,10 +1,10 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import load
-from tests.ui.driving import records_tab, settle, type_keys, visit
+from tests.ui.driving import answer, menu, records_tab, settle, type_into, type_keys, visit
 
 
 def test_cells_are_pasted_copied_and_sorted_in_the_offices_units_and_text_stays_text(opened, demo):
@@ -25,6 +25,7 @@ def test_cells_are_pasted_copied_and_sorted_in_the_offices_units_and_text_stays_
     form = opened.view.forms.sowing()
     form.fields["Plots"].tick_all(True)
     form.submit()
+    answer(opened, "It is right: save")
     page = visit(opened, "forecasts")
     page.findChild(QLineEdit).setText("<b>")
     page.table.selectRow(0)
@@ -81,3 +82,47 @@ def test_a_pasted_blank_line_keeps_later_values_in_their_rows_and_makes_no_recor
     QApplication.clipboard().setText("N1\tS\t4\n\t\t\nN2\tS\t5\n")
     table.paste()
     assert list(empty.records().plots["plot"]) == ["P1", "P2", "P3", "N1", "N2"]
+
+
+def test_an_unusual_cell_is_asked_about_and_its_row_tells_its_story(window, empty, plots_page):
+    for words, area_ha in (("Cancel", 3), ("It is right: save", 3000)):
+        type_into(window, plots_page.table, 2, "area_ha", "3000")
+        assert "3,000 ha, where most plots have 1 ha to 2 ha" in answer(window, words)
+        assert areas_ha(empty)["P3"] == area_ha
+    assert (
+        plots_page.story.toPlainText()
+        == "2025-10-15, from plots.csv, row 4\n2025-10-15, in the app: Area 3 ha → 3,000 ha"
+    )
+
+
+def test_the_weighing_form_shows_what_was_expected_and_asks_about_a_slip(opened, demo):
+    form = opened.view.forms.harvest()
+    expected_kg = float(form.fields["Expected"].text().split()[1].replace(",", ""))
+    form.fields["Weight"].setValue(10 * expected_kg)
+    before = demo.next_step()
+    form.submit()
+    assert "usually gives" in answer(opened, "Cancel")
+    assert (form.isVisible(), demo.next_step()) == (True, before)
+    form.submit()
+    answer(opened, "It is right: save")
+    assert demo.records().operations["quantity_kg"].iloc[-1] == 10 * expected_kg
+
+
+def test_undo_asks_before_it_takes_back_a_colleagues_work(window, empty, plots_page):
+    type_into(window, plots_page.table, 0, "area_ha", "1.5")
+    load(empty, contracts="buyer,crop,week_start,quantity_kg\nShop,kale,2025-01-06,5")
+    for words, count in (("Cancel", 1), ("Undo", 0)):
+        menu(window, "Undo")
+        assert "Import contracts.csv" in answer(window, words)
+        assert len(empty.records().contracts) == count
+    menu(window, "Undo")
+    assert areas_ha(empty)["P1"] == 1
+
+
+def test_an_export_asks_before_it_writes_over_a_users_file(window, plots_page, tmp_path, monkeypatch):
+    (file := tmp_path / "plots.csv").write_text("mine")
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
+    for words, start in (("Cancel", "mine"), ("Write over", "plot")):
+        menu(window, "Export all records as CSV…")
+        answer(window, words)
+        assert file.read_text().startswith(start)

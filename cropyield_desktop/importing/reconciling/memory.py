@@ -1,0 +1,91 @@
+"""What the workspace is to remember of an import's rows, so that it knows their next version."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from cropyield_desktop.importing.reconciling.entries import SLOT
+from cropyield_desktop.importing.reconciling.links import Links
+from cropyield_desktop.importing.reconciling.preview import ImportPreview
+from cropyield_desktop.importing.reconciling.row_pairs import parsed
+from cropyield_desktop.records.faults import ORIGIN
+from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.provenance import FILE_ROW_COLUMNS, FILE_ROW_KEY, UID
+from cropyield_desktop.records.tables import PUBLISHED_TABLES
+
+
+def rows_to_remember(
+    preview: ImportPreview, links: Links, after: Records, left_out: set[int], removed_ids: list[int]
+) -> pd.DataFrame:
+    """Remembered rows that are new or altered, with `ORIGIN` in place of their arrival. New ones have a negative id."""
+    recognition, stored = links.recognition, links.provenance.file_rows
+    rows = recognition.rows[~recognition.rows.index.isin(left_out)]
+    touched = [frame[ORIGIN] for changes in preview.changes.values() for frame in (changes.new, changes.changed)]
+    is_fresh = ~rows["is_unchanged"] | rows.index.isin(np.concatenate([[], *touched]))
+    fresh = _with_links(rows[is_fresh], preview, links, after)
+    fresh = fresh.assign(state=np.where(fresh["is_outdated"], "dropped", "present"), **{ORIGIN: fresh.index})
+    fresh = fresh.drop_duplicates(FILE_ROW_KEY, keep="last")
+
+    states = pd.concat(
+        [
+            pd.Series("dropped", [*recognition.old_ids, *recognition.gone_ids], dtype="str"),
+            pd.Series(
+                "replaced",
+                [*removed_ids, *rows["earlier_id"][~rows["is_unchanged"]].dropna().astype("int64")],
+                dtype="str",
+            ),
+        ]
+    )
+    ledgers = rows.dropna(subset="earlier_id").groupby("earlier_id")["ledger"].last()
+    retired = stored.assign(state=states.groupby(level=0).last().reindex(stored.index).fillna(stored["state"]))
+    retired["ledger"] = ledgers.reindex(stored.index).fillna(stored["ledger"]).astype("int64")
+    retired = retired[(retired["state"] != stored["state"]) | (retired["ledger"] != stored["ledger"])]
+
+    ids = _stored_ids(fresh, stored)
+    first_origin = recognition.rows.index.max() if len(recognition.rows) else 0
+    retired = retired.drop(ids, errors="ignore").assign(**{ORIGIN: first_origin})
+    columns = [*(name for name in FILE_ROW_COLUMNS if name != "arrival"), ORIGIN]
+    return pd.concat([retired[columns], fresh.set_axis(ids)[columns]])
+
+
+def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame) -> np.ndarray:
+    """A row that a file had once before takes its old place."""
+    if stored.empty or rows.empty:
+        return np.full(len(rows), -1)
+    known = stored[FILE_ROW_KEY].drop_duplicates(keep="last").reset_index(names="id")
+    return rows[FILE_ROW_KEY].merge(known, how="left")["id"].fillna(-1).to_numpy("int64")
+
+
+def _with_links(rows: pd.DataFrame, preview: ImportPreview, links: Links, after: Records) -> pd.DataFrame:
+    """With `links` and `cycle_uid`. A link to a row that was deleted is kept, so that the row stays deleted."""
+    earlier = rows["earlier_id"].dropna().astype("int64")
+    by_origin = dict(zip(earlier.index, parsed(links.provenance.file_rows["links"][earlier]), strict=True))
+    for origin, columns in links.emptied_columns.items():
+        by_origin[origin] = {slot: uid for slot, uid in by_origin.get(origin, {}).items() if slot not in columns}
+    cycle_uids = links.cycle_uids(rows.index.to_series())
+    for name, changes in preview.changes.items():
+        if name in PUBLISHED_TABLES:
+            continue
+        told = changes.told[changes.told[ORIGIN].isin(rows.index) & changes.told[SLOT].notna()]
+        # A ledger's row is linked to its operations, and its cycle is known through them.
+        is_own_row = (told[SLOT] != "") | (told[ORIGIN].map(rows["kind"]) == name)
+        told = told[is_own_row]
+        for origin, slot, uid in zip(told[ORIGIN].tolist(), told[SLOT].tolist(), told[UID].tolist(), strict=True):
+            by_origin.setdefault(origin, {})[slot] = int(uid)
+        if name in ("operations", "damage"):
+            of_rows = told[UID].map(_cycle_uids_by_row(name, preview, links, after))
+            cycle_uids = of_rows.groupby(told[ORIGIN]).first().reindex(rows.index).fillna(cycle_uids)
+    return rows.assign(links=[json.dumps(by_origin.get(origin, {})) for origin in rows.index], cycle_uid=cycle_uids)
+
+
+def _cycle_uids_by_row(table: str, preview: ImportPreview, links: Links, after: Records) -> pd.Series:
+    """By the uid of each row of that table after the import, that of its cycle."""
+
+    def uids(name: str) -> pd.Series:
+        stored = links.provenance.rows[name][UID].reindex(after[name].index).astype(float)
+        return stored.fillna(after[name][UID]) if UID in after[name] else stored
+
+    by_name = uids("cycles").groupby(after.cycles["cycle"]).last()
+    of_stored = after[table]["cycle"].map(by_name).astype(float).set_axis(uids(table))
+    return pd.concat([of_stored, preview.cycles_of_left_out.get(table, pd.Series(dtype=float))])
