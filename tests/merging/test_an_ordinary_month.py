@@ -3,6 +3,7 @@
 The model is a list of statements. What a person said outranks the ledger, and a later statement an earlier one.
 """
 
+import os
 import random
 import shutil
 from dataclasses import dataclass, field
@@ -246,7 +247,7 @@ class Month:
         assert uncontested(office.stored()[0]) == uncontested(office.meant())
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
 def test_no_row_is_lost_or_doubled(tmp_path, fixed_day, seed):
     month = Month(tmp_path, seed)
     for _step in range(30):

@@ -142,7 +142,14 @@ def _is_sowing_moved(pairs: pd.DataFrame) -> pd.Series:
     is_near = _apart(pairs, "date") <= _FURTHEST_SOWING_SLIP
     is_unfinished = pairs["amount_before"].isna()
     has_same_weight = pairs["amount"] == pairs["amount_before"]
-    return (is_near & (is_unfinished | has_same_weight)) | (is_unfinished & ~pairs["is_old_before"])
+    day_of_year, day_before = (pairs[name].dt.strftime("%m-%d") for name in ("date", "date_before"))
+    is_year_mended = (day_of_year == day_before) & ~pairs["is_old_before"]
+    return (is_near & (is_unfinished | has_same_weight)) | (is_unfinished & is_year_mended)
+
+
+def _is_completed_elsewhere(pairs: pd.DataFrame) -> pd.Series:
+    """Its plot was corrected as its harvest was filled in, or the other way round."""
+    return pairs["date"].notna() & (pairs["amount_before"].isna() | ~pairs["is_old_before"])
 
 
 def _is_current_or_within(slip: pd.Timedelta) -> Callable[[pd.DataFrame], pd.Series]:
@@ -191,6 +198,7 @@ _RULES: dict[str, tuple[tuple[_Rule, ...], tuple[_Rule, ...]]] = {
             _Rule(("plot", "crop", "end"), _filled("end")),
             _Rule(("plot", "date", "end", "amount")),
             _Rule(("crop", "date", "end", "amount")),
+            _Rule(("crop", "date"), _is_completed_elsewhere),
             _Rule(("plot", "crop"), _is_sowing_moved),
         ),
     ),
