@@ -51,4 +51,8 @@ def check(path: Path, job: Job) -> str:
 
 def automatic_backups_folder(workspace: Workspace | None) -> Path:
     """Where to look for this workspace's backups, or with none open, for any workspace's."""
-    return backup_folder(workspace.path) if workspace else user_folder("backups")
+    if workspace is None:
+        return user_folder("backups")
+    own = backup_folder(workspace.path)
+    # Those from before a move, a rename or the upgrade lie beside its folder.
+    return own if any(own.iterdir()) else own.parent

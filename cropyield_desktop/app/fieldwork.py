@@ -49,7 +49,10 @@ def next_cut_is_usually_last(workspace: Workspace, cycle: str) -> bool:
     cuts = records.operations[records.operations["operation"].isin(CUTS)]
     counts = cuts.groupby("cycle")["date"].nunique().reindex(cycles.index, fill_value=0)
     past_counts = counts[(cycles["crop"] == crop) & cycles["harvest"].notna()].tolist()
-    return not usually_goes_on(counts[cycle] + 1, past_counts, records.crops.set_index("crop")["cuts"][crop])
+    typed_count = records.crops.set_index("crop")["cuts"][crop]
+    if not past_counts and pd.isna(typed_count):
+        return not counts[cycle]
+    return not usually_goes_on(counts[cycle] + 1, past_counts, typed_count)
 
 
 def operations_to_offer(workspace: Workspace) -> list[str]:

@@ -154,6 +154,8 @@ def _cut_and_contracted(known: Known, crops: np.ndarray) -> pd.DataFrame:
 def _next_harvests(outlook: Outlook) -> pd.DataFrame:
     cuts = outlook.cuts
     due = cuts[cuts["day"] <= day_number(outlook.known.as_of) + _NEXT_HARVESTS_DAYS]
+    # A crop that is reported wholly lost has nothing to cut.
+    due = due[due["expected_kg"] != 0]
     due = due.join(outlook.cycles[["plot", "crop"]], on="cycle_id").sort_values(["day", "plot"], ignore_index=True)
     weights_kg = due["expected_kg"]
     return due.assign(

@@ -35,6 +35,7 @@ def list_alerts(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
         *_pickings_not_entered(outlook),
         *_weeks_at_risk(supply),
         *left_out_of_supply(outlook),
+        *_from_single_cut(outlook),
         *_cut_but_not_weighed(outlook),
         *_taken_as_ended(outlook.known),
         *_recent_suspect_weather(outlook.known),
@@ -45,15 +46,17 @@ def list_alerts(outlook: Outlook, supply: pd.DataFrame) -> list[str]:
 def left_out_of_supply(outlook: Outlook) -> list[str]:
     """For each reason why the supply leaves something out, an alert that names it."""
     cycles = outlook.cycles
-    need_area = pd.concat([cycles[~(cycles["remaining_kg"] > 0)], _cut_this_week_without_weight(outlook.known)])
+    lacks_weight = cycles.index.isin(_cycles_without_weights(outlook)) | (cycles["stage"] == "unknown")
+    need_area = pd.concat([cycles[lacks_weight], _cut_this_week_without_weight(outlook.known)])
+    need_figures = cycles[lacks_weight & cycles["yield_kg_ha"].isna()]
     reasons_and_names = [
         (
             _("Left out of the supply, because the plot has no area:"),
             need_area["plot"][need_area["area_ha"].isna()],
         ),
         (
-            _("Left out of the supply, because the crop has no history and no expected yield and duration:"),
-            cycles["crop"][cycles["yield_kg_ha"].isna() & cycles["area_ha"].notna()],
+            _("Left out of the supply, because the crop's expected yield or days to the first cut are not known:"),
+            need_figures["crop"] + " (" + need_figures["plot"] + ")",
         ),
         (
             _("Left out of the supply, because the harvest is far overdue:"),
@@ -78,6 +81,32 @@ def doubted_records(models: Collection[CropModel]) -> list[str]:
         (_("Far heavier than any other cut of its crop. Check the weight:"), weights),
     ]
     return [f"{reason} {listed(names, _MAX_LEFT_OUT_NAMED)}" for reason, names in reasons_and_names if names]
+
+
+def _cycles_without_weights(outlook: Outlook) -> list[int]:
+    """The ids of those whose kilograms, still to cut or cut and not weighed, cannot be told."""
+    ids = []
+    for draws in outlook.draws.values():
+        to_come_kg = (draws.standing_kg_ha + draws.unweighed_kg_ha).mean(axis=1) * draws.counted_ha
+        ids += list(to_come_kg.index[to_come_kg.isna()])
+    return ids
+
+
+def _from_single_cut(outlook: Outlook) -> list[str]:
+    """One weight may be a thinning or a slip, and here nothing else bears it out."""
+    names = []
+    for draws in outlook.draws.values():
+        cycles = outlook.cycles.loc[draws.cycles.index]
+        has_nothing_else = cycles["area_ha"].isna() | cycles["model_yield_kg_ha"].isna()
+        names += list(cycles["cycle"][has_nothing_else & (draws.weighed_counts == 1) & (cycles["remaining_kg"] > 0)])
+    if not names:
+        return []
+    return [
+        _(
+            "Forecast from a single cut. Enter the plot's area and the crop's expected yield: {names}.",
+            names=listed(names),
+        )
+    ]
 
 
 def _doubted_yields(model: CropModel) -> list[str]:
@@ -113,7 +142,10 @@ def _pickings_not_entered(outlook: Outlook) -> list[str]:
     alerts = []
     for crop in sorted(cycles["crop"][(cycles["stage"] == "growing") & cycles["first_cut"].notna()].unique()):
         model = outlook.models[crop]
-        latest_day = model.cuts["day"].max()
+        cuts = model.cuts[~model.cuts["is_thinning"]]
+        if not cuts["cycle_id"].isin(cycles.index).any():
+            continue
+        latest_day = cuts["day"].max()
         usual_silence_days = max(_WEEK_DAYS, _MISSED_PAUSES * model.patterns.usual_pause_days)
         if model.patterns.is_repeated and day_number(outlook.known.as_of) - latest_day > usual_silence_days:
             date = pd.Timestamp(dates_of(latest_day)).date()

@@ -16,10 +16,13 @@ BELIEVED_CUT_COLUMNS: Columns = CUT_COLUMNS | {
 
 # The numbers in this file are judgements.
 # A cut is doubted at this many times the crop's largest ones, by weight and by area alike, given this many cuts.
-# With fewer, it is compared with what is typed.
+# With fewer, it is compared with what is typed, and with its own cycle's.
 _WILD_FACTOR = 4
 _LARGEST_QUANTILE = 0.9
-_MIN_CUTS_TO_DOUBT = 5
+_MIN_CUTS_TO_DOUBT = 10
+# Against its own cycle's heaviest other cut it takes this factor, since a flush begins with light ones.
+_WILD_FACTOR_AMONG_OWN = 6
+_MIN_OWN_CUTS = 3
 # In a closed cycle with fewer cuts than this, a wild one makes a wild yield, which is doubted as that.
 _MIN_CUTS_OF_CLOSED = 3
 # A thinning weighs less than this share of a usual cut.
@@ -40,12 +43,16 @@ def without_wild_cuts(known: Known, crop: str) -> pd.DataFrame:
     weights_kg = cuts["quantity_kg"].where(cuts["quantity_kg"] > 0)
     is_open = cuts["cycle_id"].isin(known.open_cycles.index)
     has_many = cuts.groupby("cycle_id")["day"].transform("size") >= _MIN_CUTS_OF_CLOSED
+    # Without an area or other cuts to go by, a cycle's own cuts must tell.
+    is_wild, usual_kg = _wild_among_own(weights_kg, cuts["cycle_id"])
+    has_area = area_ha.notna()
     if weights_kg.count() >= _MIN_CUTS_TO_DOUBT:
-        is_wild = _is_wild(weights_kg) & (_is_wild(weights_kg / area_ha) | area_ha.isna())
-        usual_kg = ((weights_kg / area_ha).dropna().quantile(0.5) * area_ha).fillna(weights_kg.median())
+        is_wild = is_wild.mask(has_area, _is_wild(weights_kg) & _is_wild(weights_kg / area_ha))
+        usual_kg = usual_kg.mask(has_area, (weights_kg / area_ha).dropna().quantile(0.5) * area_ha)
     else:
-        usual_kg = _typed_cut_kg_ha(known, crop) * area_ha
-        is_wild = weights_kg > _WILD_FACTOR * usual_kg
+        typed_kg = _typed_cut_kg_ha(known, crop) * area_ha
+        is_wild |= weights_kg > _WILD_FACTOR * typed_kg
+        usual_kg = usual_kg.fillna(typed_kg)
     is_doubted = is_wild & (is_open | has_many)
     return cuts.assign(is_doubted=is_doubted, believed_kg=weights_kg.mask(is_doubted, usual_kg))
 
@@ -67,6 +74,15 @@ def cut_deviation(cuts: pd.DataFrame) -> float:
     return float(np.sqrt((squares + _PRIOR_CUTS * _PRIOR_CUT_DEVIATION**2) / (len(steps) + _PRIOR_CUTS)))
 
 
+def _wild_among_own(weights_kg: pd.Series, cycle_ids: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """For each cut, whether it dwarfs all others of its cycle, and their median. NaN where they are too few."""
+    by_cycle = weights_kg.groupby(cycle_ids)
+    has_enough = by_cycle.transform("count") >= _MIN_OWN_CUTS
+    others_kg = weights_kg.mask(by_cycle.rank(ascending=False, method="first") == 1).groupby(cycle_ids)
+    is_wild = has_enough & (weights_kg > _WILD_FACTOR_AMONG_OWN * others_kg.transform("max"))
+    return is_wild, others_kg.transform("median").where(has_enough)
+
+
 def _is_wild(weights: pd.Series) -> pd.Series:
     return weights > _WILD_FACTOR * weights.dropna().quantile(_LARGEST_QUANTILE, interpolation="lower")
 
@@ -77,7 +93,7 @@ def _typed_cut_kg_ha(known: Known, crop: str) -> float:
 
 
 def _corrections(cycles: pd.DataFrame, usual_where_doubted_kg_ha: pd.Series) -> pd.Series:
-    """By cycle id, what brings a doubted yield to the usual. None where its weight is usual, and its area at fault."""
+    """By cycle id, what brings a doubted yield to the usual. One whose area is at fault is not among them."""
     yield_kg_ha = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] > 0)
     log_corrections = np.log(usual_where_doubted_kg_ha / yield_kg_ha)
     log_weights = np.log(yield_kg_ha * cycles["area_ha"])
@@ -93,7 +109,9 @@ def _are_thinnings(known: Known, crop: str, cuts: pd.DataFrame) -> pd.Series:
         usual_kg_ha = _typed_cut_kg_ha(known, crop)
     is_early = cuts["day"] < day_numbers(known.thinning_until[cuts["cycle_id"]])
     is_harvest = cuts["day"] == day_numbers(of_cycle["harvest"])
-    return is_early & ~is_harvest & (weights_kg_ha < _THINNING_WEIGHT_SHARE * usual_kg_ha)
+    usual_kg = cuts["believed_kg"][of_cycle["harvest"].notna()].dropna().quantile(0.5)
+    share_of_usual = (weights_kg_ha / usual_kg_ha).fillna(cuts["believed_kg"] / usual_kg)
+    return is_early & ~is_harvest & (share_of_usual < _THINNING_WEIGHT_SHARE)
 
 
 def _shares_left(known: Known, cuts: pd.DataFrame) -> pd.Series:

@@ -4,7 +4,7 @@ Each past cycle is a pattern. A growing cycle is drawn as following one of them.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,8 +31,9 @@ _PRIOR_SPAN_DEVIATION = 0.25
 # In the same way, a few long patterns' ups and downs are chance, and are evened out over their neighbouring cuts.
 _MIN_CUTS_TO_SMOOTH = 6
 _SMOOTHING_CUTS = 1.5
-# What is typed counts as much as this many cycles.
+# What is typed counts as much as this many cycles, and its days are kept to about this well.
 _TYPED_WEIGHT = 8
+_TYPED_SPAN_DEVIATION = 0.1
 # Picking is long in summer and short before the frost, so a pattern counts most at its own time of year.
 _SEASON_WIDTH_DAYS = 40
 _OUT_OF_SEASON_WEIGHT = 0.15
@@ -66,21 +67,24 @@ class CutPatterns:
     """The day number on which its cycle was first cut. NaN for a pattern that is not from a cycle."""
     known_from: np.ndarray
     """The day number on which it ended."""
+    is_unknown: bool = False
+    """Whether there is neither a past cycle nor a typed yield, from which to tell what a clearing would give."""
 
     @classmethod
     def learn(cls, known: Known, crop: str, cuts: pd.DataFrame) -> "CutPatterns":
         """From the `believed_cuts` of the crop's harvested cycles, or from its typed cuts if there are none."""
         cycles = known.cycles
         harvested = cycles[(cycles["crop"] == crop) & cycles["harvest"].notna() & (cycles["outcome"] == "harvested")]
+        typed = typed_cuts(known.records, crop)
         if harvested.empty:
-            days = typed_cuts(known.records, crop).days_after_first
-            patterns = [_Pattern(days, np.ones(len(days)), _TYPED_WEIGHT)]
+            days = typed.days_after_first
+            patterns = _stretched([_Pattern(days, np.ones(len(days)), _TYPED_WEIGHT)], _TYPED_SPAN_DEVIATION)
         else:
             patterns = _patterns_of(_spread_over(harvested), cuts)
             if len(patterns) <= _FEW_PATTERNS:
                 patterns = _stretched(patterns, _span_deviation(cycles, crop))
         patterns += [_Pattern(WEEKLY_DAYS * np.arange(count), np.ones(count), weight=0) for count in FURTHER_CUTS]
-        return cls._stacked(patterns)
+        return replace(cls._stacked(patterns), is_unknown=harvested.empty and bool(np.isnan(typed.yield_kg_ha)))
 
     @classmethod
     def _stacked(cls, patterns: list[_Pattern]) -> "CutPatterns":
@@ -103,6 +107,11 @@ class CutPatterns:
     def spans(self) -> np.ndarray:
         """For each pattern, the days from its first cut to its last."""
         return self.days[:, -1]
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether no pattern is from a cycle."""
+        return bool(np.isnan(self.first_cuts).all())
 
     @property
     def even_patterns(self) -> np.ndarray:

@@ -26,7 +26,10 @@ _CUTS_TO_GO_BY = 3
 
 @dataclass(frozen=True, eq=False)
 class CycleDraws:
-    """The arrays are cycle × joint draw, and NaN for a cycle that has no forecast of its yield."""
+    """The arrays are cycle × joint draw, and NaN for a cycle that has no forecast of its yield.
+
+    A cycle that is being picked and has no area counts as one hectare, so that its figures are simply kilograms.
+    """
 
     cycles: pd.DataFrame
     """As in `Progress`."""
@@ -38,8 +41,10 @@ class CycleDraws:
     share_left: np.ndarray
     """Cycle × 1: what those losses leave."""
     counted_ha: pd.Series
-    """The area by which the arrays above are multiplied. A picked cycle with none goes by its own cuts, and has 1."""
-    model_kg_ha: np.ndarray
+    """The area by which the arrays above are multiplied. NaN where there is none to go by."""
+    weighed_counts: np.ndarray
+    """For each cycle, its weighed cuts that were no thinnings."""
+    possible_kg_ha: np.ndarray
     """The model's yields with their errors, before any reported loss."""
 
     @classmethod
@@ -50,7 +55,8 @@ class CycleDraws:
         cycles = progress.cycles
         normal = model.errors.sharing.normal_draws(cycles, JOINT_DRAWS, "error")
         possible_kg_ha = model.errors.possible_yields(np.tile(model_kg_ha, _ERRORS_PER_DRAW), normal)
-        by_own_cuts = _goes_by_own_cuts(cycles)
+        weighed_counts = CutsSoFar.of_cycles(cycles.assign(area_ha=1.0), model.cuts).weighed_count
+        by_own_cuts = cycles["area_ha"].isna().to_numpy() & (weighed_counts > 0)
         yields_kg_ha = np.where(by_own_cuts[:, None], np.nan, possible_kg_ha)
         expected = model.expecting(np.where(by_own_cuts, np.nan, model_kg_ha.mean(axis=1)))
         counted = cycles.assign(area_ha=cycles["area_ha"].mask(by_own_cuts, 1.0))
@@ -60,7 +66,7 @@ class CycleDraws:
 
         is_over = (cycles["stage"] == "cut").to_numpy()[:, None]
         fails = cuts.is_uncut & (even_draws(cycles["cycle"], JOINT_DRAWS, "failure") < model.history.failure_chance)
-        at_end_kg_ha = share_left * _unweighed_at_end_kg_ha(so_far, yields_kg_ha)
+        at_end_kg_ha = share_left * _unweighed_at_end_kg_ha(so_far, yields_kg_ha, expected, normal)
         return cls(
             cycles=cycles,
             cuts=_ending_as_recorded(cuts, cycles),
@@ -68,7 +74,8 @@ class CycleDraws:
             unharmed_kg_ha=np.where(is_over | fails, 0, remaining_kg_ha(cuts, so_far, expected, yields_kg_ha, normal)),
             share_left=share_left,
             counted_ha=counted["area_ha"],
-            model_kg_ha=possible_kg_ha,
+            weighed_counts=weighed_counts,
+            possible_kg_ha=possible_kg_ha,
         )
 
     @property
@@ -81,16 +88,13 @@ class CycleDraws:
         """The whole yield, with what has been cut. Without an area, the cuts say nothing of it."""
         weighed_kg_ha = (self.cycles["weighed_kg"] / self.cycles["area_ha"]).fillna(0).to_numpy()[:, None]
         with_cuts_kg_ha = weighed_kg_ha + self.unweighed_kg_ha + self.standing_kg_ha
-        return np.where(_goes_by_own_cuts(self.cycles)[:, None], self.model_kg_ha * self.share_left, with_cuts_kg_ha)
+        has_area = self.cycles["area_ha"].notna().to_numpy()[:, None]
+        return np.where(~has_area, self.possible_kg_ha * self.share_left, with_cuts_kg_ha)
 
     def weights_kg(self, per_hectare: np.ndarray, stages: tuple[str, ...]) -> np.ndarray:
         """One of the arrays times the areas. It is 0 for cycles in other stages, and where either is unknown."""
         counted_ha = self.counted_ha.where(self.cycles["stage"].isin(stages)).to_numpy()
         return np.nan_to_num(per_hectare * counted_ha[:, None])
-
-
-def _goes_by_own_cuts(cycles: pd.DataFrame) -> np.ndarray:
-    return (cycles["area_ha"].isna() & (cycles["weighed_kg"] > 0)).to_numpy()
 
 
 def _ending_as_recorded(cuts: CutDraws, cycles: pd.DataFrame) -> CutDraws:
@@ -100,10 +104,12 @@ def _ending_as_recorded(cuts: CutDraws, cycles: pd.DataFrame) -> CutDraws:
     return replace(cuts, next_day=next_day, last_day=np.where(is_recorded, harvest, cuts.last_day))
 
 
-def _unweighed_at_end_kg_ha(so_far: CutsSoFar, yields_kg_ha: np.ndarray) -> np.ndarray:
+def _unweighed_at_end_kg_ha(
+    so_far: CutsSoFar, yields_kg_ha: np.ndarray, expected: ExpectedYields, normal: np.ndarray
+) -> np.ndarray:
     """For cycles whose harvest is recorded: what the model's yield has left, or cuts like their own weighed ones."""
     like_own_kg_ha = ((so_far.count - so_far.weighed_count) * so_far.mean_kg_ha)[:, None]
-    errors = np.nan_to_num(yields_kg_ha / np.maximum(yields_kg_ha.mean(axis=1, keepdims=True), 1), nan=1)
+    errors = np.exp(expected.cut_deviation * normal - expected.cut_deviation**2 / 2)
     has_enough = (so_far.weighed_count >= _CUTS_TO_GO_BY)[:, None]
     return np.where(has_enough, like_own_kg_ha * errors, stock_left_kg_ha(so_far, yields_kg_ha))
 

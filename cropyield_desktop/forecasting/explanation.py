@@ -36,8 +36,8 @@ class Explanation:
     plot_kg_ha: float
     weather_kg_ha: pd.DataFrame
     """A row for each phase, named by the operation that opens it, and a column for each variable."""
-    is_before_cuts: bool = False
-    """Whether the cycle is being picked, so that its forecast follows its own cuts as well."""
+    forecast_knows_more: bool = False
+    """Whether the cycle's forecast follows its own cuts or a reported loss as well."""
 
     @property
     def has_effects(self) -> bool:
@@ -51,9 +51,9 @@ class Explanation:
 
     def sentence(self) -> str:
         """How far the yield is from normal, and the reason that pushes it furthest that way."""
-        if not self.is_before_cuts:
+        if not self.forecast_knows_more:
             return self._against_normal()
-        return _("Leaving its own cuts aside: {explanation}", explanation=self._against_normal())
+        return _("Leaving its own cuts and reported losses aside: {explanation}", explanation=self._against_normal())
 
     def _against_normal(self) -> str:
         gap = self.yield_kg_ha / max(self.normal_kg_ha, 1) - 1
@@ -104,11 +104,13 @@ def explain(known: Known, model: CropModel, cycle_id: int, job: Job) -> Explanat
     on_unknown_plot = replace(weather.unswitched, keys=weather.unswitched.keys.assign(site=""))
     normal_kg_ha = model.predict(on_unknown_plot, job).mean()
     operations = model.history.calendar.operations
+    cycle = known.cycles.loc[cycle_id]
+    has_loss = (known.records.damage["cycle"] == cycle["cycle"]).any()
     return Explanation(
         normal_kg_ha=normal_kg_ha,
         plot_kg_ha=weather.unswitched_kg_ha - normal_kg_ha,
         weather_kg_ha=pd.DataFrame(weather.effects_kg_ha, index=operations, columns=weather.variables),
-        is_before_cuts=bool(known.open_cycles["weighed_kg"].get(cycle_id, 0) > 0),
+        forecast_knows_more=cycle_id in known.open_cycles.index and bool(cycle["weighed_kg"] > 0 or has_loss),
     )
 
 

@@ -25,6 +25,8 @@ _CLEARING_WEIGHT = 0.5
 _FURTHER_SHARE = 0.25
 _FURTHER_DAYS_UNKNOWN = 21
 _FURTHER_DEVIATION = 0.8
+# Whoever typed the number of cuts is not that far out.
+_FURTHER_DEVIATION_OF_TYPED = 0.3
 # With this many cuts over this many days, a cycle shows that it is being picked, whatever its crop usually is.
 _PICKED_FROM_CUTS = 3
 _PICKED_FROM_DAYS = 7
@@ -152,9 +154,10 @@ def _carrying_on(patterns: CutPatterns, so_far: CutsSoFar) -> Ways:
     if patterns.is_repeated:
         usual_days = np.maximum(patterns.usual_span_days - picked_days, _FURTHER_SHARE * picked_days)
     else:
-        usual_days = np.where(_shows_picking(so_far)[:, None], np.maximum(picked_days, _FURTHER_DAYS_UNKNOWN), 0)
+        usual_days = np.maximum(picked_days, _FURTHER_DAYS_UNKNOWN)
     days_apart = np.log(FURTHER_CUTS * pause_days / np.maximum(usual_days, pause_days))
-    likelihood = np.exp(-0.5 * (days_apart / _FURTHER_DEVIATION) ** 2)
+    deviation = _FURTHER_DEVIATION_OF_TYPED if patterns.is_typed and patterns.is_repeated else _FURTHER_DEVIATION
+    likelihood = np.exp(-0.5 * (days_apart / deviation) ** 2)
     weight = np.where(_may_be_cleared(patterns, so_far), 0, _CARRY_ON_WEIGHT)[:, None]
 
     with np.errstate(invalid="ignore"):
@@ -188,4 +191,4 @@ def _shows_picking(so_far: CutsSoFar) -> np.ndarray:
 
 
 def _may_be_cleared(patterns: CutPatterns, so_far: CutsSoFar) -> np.ndarray:
-    return ~(_shows_picking(so_far) | patterns.is_repeated)
+    return ~(_shows_picking(so_far) | patterns.is_repeated | patterns.is_unknown)

@@ -15,9 +15,11 @@ from cropyield_desktop.training.validation import MIN_EXAMPLES, few_harvests_not
 from cropyield_desktop.weather.gaps import WeatherSource
 
 
-def no_history_note() -> str:
-    """The note for a crop that cannot be forecast at all."""
-    return _("This crop has no history. Enter its expected yield and days to the first cut in the table of crops.")
+def untimed_note(model: CropModel) -> str:
+    """The note for a cycle that cannot be forecast at all."""
+    if model.trained is None and np.isnan(model.typed_yield_kg_ha):
+        return _history_note(model)
+    return _("Nothing says how long this crop takes. Enter its days to the first cut in the table of crops.")
 
 
 def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
@@ -43,17 +45,21 @@ def weather_notes(seasons: Seasons, cycle_count: int, today: int) -> list[str]:
 
 
 def cycle_notes(progress: Progress, model: CropModel, forecasts: pd.DataFrame, on_weather: np.ndarray) -> list[str]:
-    """Each cycle's whole note. `forecasts` has its figures, and `on_weather` the `weather_notes` that end it."""
+    """Each cycle's whole note. `forecasts` has its figures and `weighed_count`, `on_weather` its `weather_notes`."""
     operations = model.history.calendar.operations
     with_doubted_cut = set(model.cuts["cycle_id"][model.cuts["is_doubted"]])
     notes = []
     for row, (cycle, forecast) in enumerate(zip(progress.cycles.itertuples(), forecasts.itertuples(), strict=True)):
+        follows_own_cuts = forecast.weighed_count > 0 and forecast.remaining_kg > 0
+        # Without an area, the yield is the model's own already.
+        differs_from_model = forecast.loss_pct > 0 or (cycle.weighed_kg > 0 and cycle.area_ha > 0)
         sentences = [
             _stage_note(cycle.stage),
-            _history_note_once_picked(model, forecast.remaining_kg) if cycle.weighed_kg > 0 else _history_note(model),
+            _own_cuts_note(model) if follows_own_cuts else _history_note(model),
             _borrowed_note(model),
-            _loss_note(forecast.loss_pct, forecast.model_yield_kg_ha),
-            _picked_note(cycle.weighed_kg, forecast.model_yield_kg_ha),
+            _loss_note(forecast.loss_pct),
+            _picked_note(cycle.weighed_kg),
+            _model_alone_note(model, forecast.model_yield_kg_ha) if differs_from_model else "",
             _doubted_note(cycle.Index in with_doubted_cut),
             _planned_harvest_note(cycle.stage, cycle.planned_harvest, forecast.harvest_date),
             _estimated_note(_labels_where(progress.estimated[row], operations)),
@@ -104,7 +110,10 @@ def _stage_note(stage: str) -> str:
     if stage == "cut":
         return _("Cut, but not yet weighed.")
     if stage == "overdue":
-        return _("Far past its expected harvest, so left out of the supply. Record what became of it.")
+        return _(
+            "Nothing has been recorded for it since long after it was due, so it is left out of the supply. "
+            "Record what became of it."
+        )
     if stage == "unsown":
         return _("Its planned sowing was never recorded, so it is left out of the supply.")
     return ""
@@ -112,7 +121,7 @@ def _stage_note(stage: str) -> str:
 
 def _history_note(model: CropModel) -> str:
     if model.trained is None and np.isnan(model.typed_yield_kg_ha):
-        return no_history_note()
+        return _("This crop has no history. Enter its expected yield and days to the first cut in the table of crops.")
     if model.trained is None:
         return _("This crop has no history, so the figures are those typed for it.")
     if model.trained.example_count < MIN_EXAMPLES:
@@ -120,11 +129,11 @@ def _history_note(model: CropModel) -> str:
     return ""
 
 
-def _history_note_once_picked(model: CropModel, remaining_kg: float) -> str:
-    if np.isnan(remaining_kg):
-        return _history_note(model)
+def _own_cuts_note(model: CropModel) -> str:
     if model.trained is None or model.trained.example_count < MIN_EXAMPLES:
-        return _("This crop has few past harvests or none, so the figures follow this cycle's own cuts.")
+        return (
+            _("The crop has few past harvests or none.") + " " + _("What is left to cut follows this cycle's own cuts.")
+        )
     return ""
 
 
@@ -134,22 +143,21 @@ def _borrowed_note(model: CropModel) -> str:
     return ""
 
 
-def _loss_note(loss_pct: float, model_yield_kg_ha: float) -> str:
-    if loss_pct > 0:
-        own = amount("yield_kg_ha", model_yield_kg_ha)
-        return _("Includes a reported loss of {loss:g}%. The model alone gives {own}.", loss=loss_pct, own=own)
-    return ""
+def _loss_note(loss_pct: float) -> str:
+    return _("Includes a reported loss of {loss:g}%.", loss=loss_pct) if loss_pct > 0 else ""
 
 
-def _picked_note(weighed_kg: float, model_yield_kg_ha: float) -> str:
-    if not weighed_kg > 0:
-        return ""
-    sentence = _("{weight} picked so far.", weight=amount("weighed_kg", weighed_kg))
+def _picked_note(weighed_kg: float) -> str:
+    return _("{weight} picked so far.", weight=amount("weighed_kg", weighed_kg)) if weighed_kg > 0 else ""
+
+
+def _model_alone_note(model: CropModel, model_yield_kg_ha: float) -> str:
     if np.isnan(model_yield_kg_ha):
-        return sentence
-    return f"{sentence} " + _(
-        "Without those cuts, the model gives {own}.", own=amount("yield_kg_ha", model_yield_kg_ha)
-    )
+        return ""
+    own = amount("yield_kg_ha", model_yield_kg_ha)
+    if model.trained is None:
+        return _("What was typed for the crop gives {own}.", own=own)
+    return _("The model alone gives {own}.", own=own)
 
 
 def _doubted_note(has_doubted_cut: bool) -> str:

@@ -13,7 +13,7 @@ from cropyield_desktop.forecasting.cut_draws import median_days, range_of_days
 from cropyield_desktop.forecasting.cycle_draws import CycleDraws
 from cropyield_desktop.forecasting.expected_cuts import expected_cuts
 from cropyield_desktop.forecasting.losses import reported_loss_pct, yields_before_loss
-from cropyield_desktop.forecasting.notes import cycle_notes, no_history_note, weather_notes
+from cropyield_desktop.forecasting.notes import cycle_notes, untimed_note, weather_notes
 from cropyield_desktop.forecasting.pace import FirstCuts
 from cropyield_desktop.forecasting.progress import STANDING_STAGES, Progress, progress_of
 from cropyield_desktop.forecasting.weekly_calibration import WeeklyCalibration, calibrations
@@ -84,7 +84,7 @@ class Outlook:
     @cached_property
     def cuts(self) -> pd.DataFrame:
         """Each cut that is to come, with `EXPECTED_CUT_COLUMNS`."""
-        return expected_cuts(self.draws.values(), self.cycles["remaining_kg"])
+        return expected_cuts(self.draws.values())
 
     @cached_property
     def weekly_calibrations(self) -> dict[str, WeeklyCalibration]:
@@ -111,9 +111,8 @@ def make_outlook(known: Known, models: dict[str, CropModel], job: Job) -> Outloo
     draws = {}
     for crop, cycles in known.open_cycles.groupby("crop"):
         job.check()
-        calendar = models[crop].history.calendar
-        can_be_timed = cycles["first_cut"].notna() | (np.isfinite(calendar.usual_days) and not calendar.is_guessed)
-        table.loc[cycles.index[~can_be_timed], "note"] = no_history_note()
+        can_be_timed = cycles["first_cut"].notna() | models[crop].history.calendar.can_time_uncut
+        table.loc[cycles.index[~can_be_timed], "note"] = untimed_note(models[crop])
         if not can_be_timed.any():
             continue
         forecasts, draws[crop] = _forecast_crop(known, cycles[can_be_timed], models[crop], job)
@@ -159,7 +158,9 @@ def _forecast_crop(known: Known, cycles: pd.DataFrame, model: CropModel, job: Jo
         },
         index=cycles.index,
     )
-    table["note"] = cycle_notes(progress, model, table, completions.weather_notes)
+    table["note"] = cycle_notes(
+        progress, model, table.assign(weighed_count=draws.weighed_counts), completions.weather_notes
+    )
     return table, draws
 
 

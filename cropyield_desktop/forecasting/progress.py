@@ -137,8 +137,9 @@ def _sowings(cycles: pd.DataFrame, sown: np.ndarray, usual_days: float, today: i
     lapsed = not_yet & (intended < today - _PLANNED_SOWING_LAPSES_DAYS)
 
     # A cycle with work on record but no sowing is taken to have begun as planned, or half a season before that work.
-    unrecorded = np.where(np.isnan(intended), last_operation - np.round(usual_days / 2), intended)
-    unrecorded = np.fmin(unrecorded, last_operation)
+    worked_on = np.fmin(day_numbers(cycles["first_cut"]), last_operation)
+    unrecorded = np.where(np.isnan(intended), worked_on - np.round(usual_days / 2), intended)
+    unrecorded = np.fmin(unrecorded, worked_on)
     tomorrow_or_later = np.maximum(intended, today + 1)
     day = np.select([~np.isnan(sown), lapsed, not_yet], [sown, intended, tomorrow_or_later], unrecorded)
     return _Sowings(day=day, not_yet=not_yet, lapsed=lapsed)

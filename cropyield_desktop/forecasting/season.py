@@ -19,7 +19,7 @@ from cropyield_desktop.training.ranges import RANGE_QUANTILES, range_around
 
 SEASON_COLUMNS: Columns = {
     "crop": "The crop's name. The grouping's column follows it, if there is one",
-    "area_ha": "Of the cycles that are growing or planned and have a forecast. NaN if none has an area",
+    "area_ha": "Of the cycles that are growing or planned and have a forecast. NaN if one that counts has no area",
     "total_kg": "The field weight that is still to be cut from them",
     "total_low_kg": "The low end of its 80% range",
     "total_high_kg": "The high end of its 80% range",
@@ -82,7 +82,7 @@ def _totals(draws: CycleDraws, rows: np.ndarray) -> dict[str, object]:
     yield_draws_kg_ha = np.average(draws.yields_kg_ha[rows][weights > 0], axis=0, weights=weights[weights > 0])
     early, late = _days_by_which_cut(draws, rows, standing)
     return {
-        "area_ha": round(area_ha.sum(min_count=1), 6),
+        "area_ha": round(area_ha.sum(min_count=1), 6) if area_ha.count() == counted_ha.count() else np.nan,
         **_with_range(total_draws_kg, "total_kg", "total_low_kg", "total_high_kg"),
         "harvest_early": early,
         "harvest_late": late,

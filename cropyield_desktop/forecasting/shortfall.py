@@ -17,6 +17,8 @@ _QUICK_QUANTILE = 0.1
 _QUICK_SHARE_OF_TYPED = 0.85
 # For a crop of which nothing is known. Even sprouts take a week, so no sowing can fill the present one.
 _QUICKEST_CROP_DAYS = 7
+# And for one of which it is only known that it is picked.
+_QUICKEST_PICKED_CROP_DAYS = 30
 # Cycles that were sown within a month of the same time of year tell best, if there are enough of them.
 _SAME_SEASON_DAYS = 30
 _MIN_SAME_SEASON_CYCLES = 5
@@ -50,10 +52,15 @@ def _end_of_planned_sowing(outlook: Outlook, crop: str) -> float:
 
 def _quick_season_days(known: Known, crop: str, sowing_day: float) -> float:
     """The days from sowing to the first cut of a quick crop that is sown at this time of year."""
-    past = known.cycles[known.cycles["crop"] == crop].dropna(subset=["sown", "harvest"])
+    cycles = known.cycles[known.cycles["crop"] == crop]
+    past = cycles.dropna(subset=["sown", "harvest"])
     if past.empty:
         typed_days = known.records.crops.set_index("crop")["expected_days"][crop]
-        return _QUICKEST_CROP_DAYS if np.isnan(typed_days) else _QUICK_SHARE_OF_TYPED * typed_days
+        if np.isfinite(typed_days):
+            return _QUICK_SHARE_OF_TYPED * typed_days
+        past = cycles.dropna(subset=["sown", "first_cut"])
+    if past.empty:
+        return _QUICKEST_PICKED_CROP_DAYS if cycles["first_cut"].notna().any() else _QUICKEST_CROP_DAYS
     lengths_days = (past["first_cut"] - past["sown"]).dt.days.to_numpy()
     same_season = np.abs(days_apart_in_year(day_numbers(past["sown"]), sowing_day)) <= _SAME_SEASON_DAYS
     if same_season.sum() >= _MIN_SAME_SEASON_CYCLES:

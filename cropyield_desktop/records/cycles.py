@@ -139,7 +139,8 @@ def _with_few_weights_missing_kg(operations: pd.DataFrame) -> pd.Series:
     weights_kg = _by_cycle(operations, "quantity_kg", operations["operation"].isin(CUTS))
     harvest_is_weighed = _by_cycle(operations, "quantity_kg", operations["operation"] == HARVEST).count() > 0
     enough_are_weighed = weights_kg.count() >= _MIN_SHARE_WEIGHED * weights_kg.size()
-    return (weights_kg.mean() * weights_kg.size())[
+    # The median, so that a mistyped weight is not copied into the gaps.
+    return (weights_kg.sum() + weights_kg.median() * (weights_kg.size() - weights_kg.count()))[
         enough_are_weighed & harvest_is_weighed.reindex(enough_are_weighed.index, fill_value=False)
     ]
 

@@ -16,6 +16,7 @@ _CUTS_THAT_SHOW_PICKING = 5
 _PAUSES = 2
 _USUAL_PAUSE_QUANTILE = 0.9
 SHORTEST_SILENCE_DAYS = 28
+_PAUSE_BESIDE_ANOTHER_CROP = pd.Timedelta(days=10)
 # A picking before this share of the usual days to the first cut may be a thinning, with the crop itself still to come.
 _THINNING_SHARE = 0.75
 
@@ -98,4 +99,7 @@ def _replanted_on(records: Records, facts: pd.DataFrame, being_picked: pd.DataFr
     plot_ha = pairs["plot"].map(records.plots.set_index("plot")["area_ha"])
     lacks_room = pairs["area_ha"] + pairs["area_ha_new"] > plot_ha * (1 + AREA_TOLERANCE)
     replaces = lacks_room & (pairs["date"] >= pairs["alive_on"]) & (pairs["cycle"] != pairs["cycle_new"])
+    # Another crop may be sown in a nursery, or on a part whose area nobody typed, so the picking must have paused too.
+    paused_on = (pairs["alive_on"] + _PAUSE_BESIDE_ANOTHER_CROP).where(pairs["crop"] != pairs["crop_new"])
+    pairs["date"] = pairs["date"].mask(paused_on > pairs["date"], paused_on)
     return pairs[replaces].groupby("id")["date"].min().reindex(being_picked.index)

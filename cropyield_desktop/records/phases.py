@@ -41,6 +41,11 @@ class PhaseCalendar:
     is_guessed: bool = False
     """Whether the crop has cuts, and nothing says how long after a sowing they come."""
 
+    @property
+    def can_time_uncut(self) -> bool:
+        """Whether anything says when a cycle that has not been cut will be."""
+        return bool(np.isfinite(self.usual_days)) and not self.is_guessed
+
 
 def crop_calendar(known: Known, crop: str) -> PhaseCalendar:
     """The phases that the user set for the crop, or else those that its records suggest."""

@@ -70,5 +70,5 @@ def amount(column: str, value: float, sign: str = "") -> str:
     """A stored value of that column for a sentence, such as "1,250 kg". A `sign` of "+" marks gains too."""
     unit = unit_of(column)
     number = value / unit.size
-    digits = f"{number:{sign},.0f}" if abs(number) >= WHOLE_AMOUNTS_FROM else f"{round(number, 4):{sign}.3g}"
+    digits = f"{number:{sign},.0f}" if abs(number) >= WHOLE_AMOUNTS_FROM else f"{round(number, 4) or 0:{sign}.3g}"
     return f"{digits} {unit.symbol}".strip()

@@ -3,6 +3,7 @@
 import os
 import platform
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from cropyield_desktop.runtime.messages import Refusal, _
 
 # It marks a draft as this product's, in folders that are the user's. SQLite adds "-journal" for its own file.
 _DRAFT_ENDING = ".cropyield-draft"
+# A draft has a code and not its file's name, which may be as long as a name can be.
+_DRAFT_CODE_LENGTH = 8
 # A draft that is in use is written to far more often. Only its age can tell of one from another computer.
 _DRAFT_ABANDONED_AFTER_S = 600
 
@@ -22,7 +25,7 @@ def new_draft(path: Path) -> Path:
         with suppress(OSError):
             if _is_abandoned(earlier):
                 earlier.unlink()
-    return path.with_name(f".{os.getpid()}@{platform.node()} {path.name}{_DRAFT_ENDING}")
+    return path.with_name(f".{os.getpid()}@{platform.node()} {uuid.uuid4().hex[:_DRAFT_CODE_LENGTH]}{_DRAFT_ENDING}")
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def restore(backup: Path, path: Path) -> Path | None:
         raise Refusal(_("The backup and the workspace are the same file."))
     draft = new_draft(path)
     try:
-        verified_copy(backup, draft)
+        verified_copy(backup, draft, shown_as=path)
         migrate(draft)
         mark_as_in_use(draft)
         # Nothing is replaced until every table of the backup has been read.

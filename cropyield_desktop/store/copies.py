@@ -74,7 +74,7 @@ def damage_in(connection: sqlite3.Connection, job: Job = UNWATCHED) -> list[str]
     return lines
 
 
-def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
+def verified_copy(source: Path, target: Path, job: Job = UNWATCHED, *, shown_as: Path | None = None) -> None:
     """Copy a workspace. The copy takes its name only once it has passed the check, so it displaces no better one."""
 
     def report(_status: int, pages_left: int, page_count: int) -> None:
@@ -82,7 +82,7 @@ def verified_copy(source: Path, target: Path, job: Job = UNWATCHED) -> None:
 
     draft = new_draft(target)
     try:
-        with connect(source) as original, connect(draft, create=True, shown_as=target) as copy:
+        with connect(source) as original, connect(draft, create=True, shown_as=shown_as or target) as copy:
             # A draft that is cut short is thrown away, so it needs no journal.
             copy.execute("PRAGMA journal_mode = OFF")
             original.backup(copy, pages=_PAGES_AT_ONCE, progress=report)

@@ -81,7 +81,7 @@ def expected_group_variances(samples: Samples) -> np.ndarray:
     return np.array([*_GROUPING_VARIANCES.values(), *[_LABEL_VARIANCE, _LABEL_VARIANCE] * samples.labels.shape[1]])
 
 
-def lasting_groupings(samples: Samples) -> list[int]:
+def groupings_kept_from_trees(samples: Samples) -> list[int]:
     """The places of the groupings that the trees are spared: plot, station, mishap and each label."""
     fixed = list(_GROUPING_VARIANCES)
     labels = [len(fixed) + 2 * place for place in range(samples.labels.shape[1])]

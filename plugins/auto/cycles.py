@@ -19,9 +19,9 @@ from .blend import blend_weights
 from .cycle_inputs import (
     encoded,
     expected_group_variances,
+    groupings_kept_from_trees,
     input_families,
     is_management,
-    lasting_groupings,
     learn_encoding,
     sowing_years,
 )
@@ -106,7 +106,7 @@ def _fit_parts(samples: Samples, yield_kg_ha: np.ndarray, training: Training) ->
         average = Average()
         average.fit(earlier, yield_kg_ha[:count], stage)
         # Trees are poor at the many small effects of plots and varieties, so they get what those leave.
-        tree_targets = observed.targets[:count] - _lasting_effects(weather, codes[:count], samples)
+        tree_targets = observed.targets[:count] - _effects_kept_from_trees(weather, codes[:count], samples)
         state = {
             **encoding,
             "root_noise": np.array(weather_sizes.noise_variance * root_deviation**2),
@@ -167,7 +167,7 @@ def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndar
         [
             weather.predict(inputs, codes, years),
             management.predict(inputs[:, is_management(samples)], codes, years),
-            trees.predict(state["trees"], samples.table.to_numpy()) + _lasting_effects(weather, codes, samples),
+            trees.predict(state["trees"], samples.table.to_numpy()) + _effects_kept_from_trees(weather, codes, samples),
         ]
     )
     root_mean, root_deviation = state["root_scale"]
@@ -176,6 +176,6 @@ def _predict_parts(state: Mapping[str, np.ndarray], samples: Samples) -> np.ndar
     return np.column_stack([roots**2 + state["root_noise"], average.predict(samples)])
 
 
-def _lasting_effects(process: Posterior, codes: np.ndarray, samples: Samples) -> np.ndarray:
+def _effects_kept_from_trees(process: Posterior, codes: np.ndarray, samples: Samples) -> np.ndarray:
     """For each row of `codes`, the sum of the random effects of its plot, station, mishap and labels."""
-    return process.effects[codes[:, lasting_groupings(samples)], 0].sum(axis=1)
+    return process.effects[codes[:, groupings_kept_from_trees(samples)], 0].sum(axis=1)

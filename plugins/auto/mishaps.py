@@ -17,6 +17,8 @@ _MIN_OLDER_CYCLES = 8
 _STRUCK_SHARE = 0.7
 # It was one mishap if this share of those stood on one day. Low yields that go on for longer are a new level.
 _SHARE_ON_ONE_DAY = 0.7
+# All of a slow crop stands on one day. So a longer run of low harvests than this needs a good one to have ended it.
+_LONGEST_WITHOUT_RECOVERY = np.timedelta64(45, "D")
 
 
 def struck_lately(samples: Samples, yield_kg_ha: np.ndarray) -> np.ndarray:
@@ -40,4 +42,6 @@ def struck_lately(samples: Samples, yield_kg_ha: np.ndarray) -> np.ndarray:
     days = np.unique(cut[is_low])[:, None]
     low_and_standing = is_low & (sown <= days) & (days <= cut)
     struck = low_and_standing[low_and_standing.sum(axis=1).argmax()]
-    return struck if struck.sum() >= _SHARE_ON_ONE_DAY * is_low.sum() else nobody
+    has_recovered = (~is_low & (cut > cut[struck].max())).any()
+    may_be_over = has_recovered or np.ptp(cut[struck]) <= _LONGEST_WITHOUT_RECOVERY
+    return struck if may_be_over and struck.sum() >= _SHARE_ON_ONE_DAY * is_low.sum() else nobody

@@ -15,6 +15,7 @@ from cropyield_desktop.cli.main import cropyield as commands
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from tests.helpers import contents, write_files
 
+SAVING = {"--out", "--replace"}
 FILTERS = {"min_farms", "min_years", "own_cycles"}
 
 
@@ -39,7 +40,7 @@ def test_each_command_that_prints_a_table_has_a_method_with_its_options_and_defa
     assert len(pairs) >= 13
     for command, method in pairs:
         keywords = inspect.signature(method).parameters
-        options = [each for each in command.params if each.param_type_name == "option" and each.opts != ["--out"]]
+        options = [each for each in command.params if each.param_type_name == "option" and each.opts[0] not in SAVING]
         assert {each.name for each in options} <= {*keywords, *FILTERS}, command.name
         for option in options:
             if isinstance(option.default, int | float | str):

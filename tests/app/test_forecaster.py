@@ -10,7 +10,7 @@ from cropyield_desktop.app.model_choice import use_model
 from cropyield_desktop.app.outlook import issue
 from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.store.issued_outlooks import OutOfDate, issued_outlooks
-from tests.helpers import DAY, TODAY, load
+from tests.helpers import DAY, TODAY, confirming, load
 from tests.plugin_host.test_plugins import FIT, plugin_file
 
 
@@ -24,7 +24,7 @@ def forecaster(demo):
 
 def weigh_one(workspace):
     cycle = fieldwork.cycles_in_the_field(workspace)["cycle"].iloc[0]
-    fieldwork.weigh_harvest(workspace, cycle, TODAY, 7000, last_cut=True)
+    confirming(fieldwork.weigh_harvest, workspace, cycle, TODAY, 7000, last_cut=True)
 
 
 def test_an_earlier_model_stands_in_but_is_provisional_until_it_has_caught_up(forecaster, demo):

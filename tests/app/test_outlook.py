@@ -8,7 +8,7 @@ from cropyield_desktop.app.outlook import issue, issued_once_printed
 from cropyield_desktop.app.snapshot import take_snapshot
 from cropyield_desktop.runtime.jobs import UNWATCHED
 from cropyield_desktop.store.issued_outlooks import OutOfDate, issued_outlooks
-from tests.helpers import DAY, TODAY, load, set_settings
+from tests.helpers import DAY, TODAY, confirming, load, set_settings
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_an_issued_outlook_stands_and_is_compared_with_what_came(kale):
     issue(kale, snapshot_of(kale).forecast)
     fieldwork.record_loss(kale, ["c"], TODAY, 50, "")
     assert snapshot_of(kale).overview.supply["change_kg"][1] == pytest.approx(-2500, abs=5)
-    fieldwork.weigh_harvest(kale, "c", TODAY + 7 * DAY, 6000, last_cut=True)
+    confirming(fieldwork.weigh_harvest, kale, "c", TODAY + 7 * DAY, 6000, last_cut=True)
     row = snapshot_of(kale, TODAY + 30 * DAY).issued.forecasts.iloc[0]
     assert (row["yield_kg_ha"], row["observed_yield_kg_ha"]) == (10_000, 12_000)
 

@@ -80,7 +80,7 @@ def test_a_kept_correction_comes_with_the_option_that_replaces_it(empty, tmp_pat
     (file,) = write_files(tmp_path, ledger=HEAD + ROW)
     (hint,) = hints_in(run_import(empty.path, file).stderr)
     assert empty.records().operations["quantity_kg"].sum() == 6500
-    assert run_import(empty.path, file, *pasted_on_windows(hint)).stderr == ""
+    assert run_import(empty.path, file, *pasted_on_windows(hint)).stderr.endswith("6,500 kg → Weight 6,000 kg\n")
     assert empty.records().operations["quantity_kg"].sum() == 6000
 
 

@@ -15,7 +15,7 @@ from cropyield_desktop.forecasting.backtest import (
     backtest,
 )
 from cropyield_desktop.runtime.jobs import UNWATCHED
-from tests.helpers import DAY, TODAY, assert_columns, choice
+from tests.helpers import DAY, TODAY, assert_columns, choice, confirming
 
 
 def test_in_a_replay_ranges_tighten_toward_harvest_and_mostly_hold(demo):
@@ -36,7 +36,7 @@ def test_in_a_replay_ranges_tighten_toward_harvest_and_mostly_hold(demo):
 @pytest.fixture
 def one_forecast(kale):
     """The kale's forecast of 20,000 kg/ha for a week on, beside the 12,000 that came a day later than that."""
-    fieldwork.weigh_harvest(kale, "c", TODAY + 8 * DAY, 6000, last_cut=True)
+    confirming(fieldwork.weigh_harvest, kale, "c", TODAY + 8 * DAY, 6000, last_cut=True)
     return backtest(kale, kale.records(), TODAY, TODAY, 7, choice(kale), UNWATCHED)
 
 

@@ -12,7 +12,7 @@ from cropyield_desktop.forecasting.supply import deliveries, weekly_supply
 from cropyield_desktop.records.cuts import CUT_COLUMNS
 from cropyield_desktop.records.days import day_number
 from tests.helpers import DAY, TODAY, assert_columns, forecast, load
-from tests.simulated_farms import cut_to_order, date, market_garden, picked_weekly
+from tests.simulated_farms import cut_to_order, date, market_garden, picked_weekly, records_of
 
 
 def picked(empty, weights_kg, **options):
@@ -69,6 +69,47 @@ def test_a_picked_crop_goes_on_without_an_area_or_a_sowing(empty, past_years, la
     assert not left_out_of_supply(outlook)
     assert season_totals(outlook)["total_kg"][0] == pytest.approx(outlook.cycles["remaining_kg"].sum(), abs=1)
     assert outlook.cycles["yield_kg_ha"].isna().all() == ("area" in lacking)
+
+
+@pytest.mark.parametrize("has_area", [True, False])
+@pytest.mark.parametrize("weights_kg", [[50], [50, 50], [50, 500, 50]])
+def test_a_crop_with_no_history_goes_on_from_its_first_pickings_and_a_slip_among_them_is_doubted(
+    empty, has_area, weights_kg
+):
+    records, today = picked_weekly(weights_kg, past_years=0, plot_count=1)
+    records = replace(
+        records,
+        plots=records.plots.assign(area_ha=0.1 if has_area else np.nan),
+        damage=pd.DataFrame({"cycle": ["p0-0"], "date": today, "loss_pct": 10.0}),
+    )
+    outlook = forecast(empty, today, "average", records)
+    supply = weekly_supply(outlook)
+    assert supply["supply_kg"][1] == pytest.approx(45, rel=0.25)
+    assert supply["shortfall_chance"][:4].notna().all()
+    assert outlook.cuts["expected_kg"][0] == pytest.approx(45, rel=0.25)
+    assert "nan" not in outlook.cycles["note"].iloc[0]
+    alerts = " ".join(list_alerts(outlook, supply))
+    assert ("500 kg" in alerts, "single cut" in alerts, "Left out" in alerts) == (
+        500 in weights_kg,
+        len(weights_kg) == 1,
+        False,
+    )
+
+
+def test_a_large_plot_with_no_area_is_believed_and_a_rising_flush_too(empty):
+    records, today = picked_weekly([300] * 3, past_years=2, plot_count=1)
+    outlook = forecast(empty, today, "average", replace(records, plots=records.plots.assign(area_ha=np.nan)))
+    assert weekly_supply(outlook)["supply_kg"][1] == pytest.approx(300, rel=0.25)
+    assert not doubted_records(picked(empty, [1, 2, 3, 5, 22], past_years=0, plot_count=1).models.values())
+
+
+def test_another_crops_sowing_does_not_end_a_picking_that_goes_on(empty):
+    records, today = picked_weekly([30] * 4, past_years=0, plot_count=1)
+    cabbage = records_of([{"cycle": "c", "plot": "p0", "crop": "cabbage"}], [("c", "sowing", 67, None)])
+    joined = {
+        name: pd.concat([records[name], cabbage[name]], ignore_index=True) for name in ("crops", "cycles", "operations")
+    }
+    assert "p0-0" in list(forecast(empty, today, "average", replace(records, **joined)).cycles["cycle"])
 
 
 def test_the_note_of_a_picked_cycle_does_not_call_its_forecast_an_average(empty):

@@ -3,7 +3,7 @@ import pytest
 
 from cropyield_desktop.app import fieldwork
 from cropyield_desktop.forecasting.supply import DELIVERY_COLUMNS, SUPPLY_COLUMNS, deliveries, weekly_supply
-from tests.helpers import DAY, TODAY, assert_columns, forecast
+from tests.helpers import DAY, TODAY, assert_columns, confirming, forecast
 
 
 def supply_kg(workspace, as_of=TODAY):
@@ -33,7 +33,7 @@ def test_a_planned_series_supplies_later_weeks_and_is_carried_out_by_sowing(kale
     fieldwork.plan_sowings(kale, "kale", ["A"], TODAY + DAY, 7, 2, 1)
     assert sum(supply_kg(kale)[4:]) > 12000
     assert sum(supply_kg(kale, TODAY - DAY)[4:]) == 0
-    fieldwork.record_sowing(kale, "kale", ["A"], "sowing", TODAY + 2 * DAY)
+    confirming(fieldwork.record_sowing, kale, "kale", ["A"], "sowing", TODAY + 2 * DAY)
     assert list(forecast(kale, TODAY + 2 * DAY).table()["stage"]) == ["growing", "growing", "planned"]
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from cropyield_plugins.auto.blend import blend_weights
 from cropyield_plugins.auto.gaussian_process import TrainingPoints
+from cropyield_plugins.auto.mishaps import struck_lately
 from cropyield_plugins.auto.size_tuning import Priors, SizeSearch
 from scipy.optimize import approx_fprime
 
@@ -104,3 +105,15 @@ def test_a_storm_that_struck_the_latest_harvests_is_not_taken_for_a_new_level():
         work += [(f"c{sown}", "sowing", sown, None), (f"c{sown}", "harvest", sown + 35, None)]
     sown_after_it = errors_after(records_of(cycles, work), "kale", 335)
     assert sown_after_it["predicted"].mean() == pytest.approx(20000, rel=0.1)
+
+
+def test_a_slow_crop_whose_yields_stay_low_has_a_new_level_and_no_mishap():
+    cycles = [
+        {"cycle": f"c{n}", "plot": f"p{n % 13}", "crop": "leek", "yield_kg_ha": 5000 if n < 50 else 2500}
+        for n in range(61)
+    ]
+    work = [(f"c{n}", name, 10 * n + days, None) for n in range(61) for name, days in (("sowing", 0), ("harvest", 120))]
+    examples = CropHistory.of(known_on(records_of(cycles, work), date(800)), "leek").examples
+    assert not struck_lately(examples.samples, examples.yield_kg_ha).any()
+    first_few = examples.take(np.arange(54))
+    assert struck_lately(first_few.samples, first_few.yield_kg_ha).sum() == 4

@@ -7,7 +7,7 @@ from tests.helpers import TODAY
 
 
 def regional_model(name="auto", **settings):
-    return ModelChoice(find_model(name, "regions"), settings={"": CropSettings(settings, TODAY)})
+    return ModelChoice(find_model(name, "regions"), settings={"": CropSettings(settings, TODAY, TODAY)})
 
 
 def regions_of(workspace):

@@ -5,7 +5,7 @@ from cropyield_desktop.reports.export import export_records
 from cropyield_desktop.store.issued_outlooks import issued_outlooks
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import TODAY, contents
-from tests.ui.driving import menu, press, records_tab, settle, type_into, visit
+from tests.ui.driving import answer, menu, press, records_tab, settle, type_into, visit
 
 
 def test_a_new_users_week(window, demo, tmp_path, choose_file):
@@ -36,6 +36,8 @@ def test_a_new_users_week(window, demo, tmp_path, choose_file):
     type_into(window, page.table, 0, "date", "2015-10-15")
     assert "harvest before the cycle was sown" in page.problem.text()
     type_into(window, page.table, 0, "quantity_kg", "70000")
+    assert contents(window.session.workspace) == before
+    answer(window, "It is right: save")
     assert contents(window.session.workspace) != before
     menu(window, "Undo")
     assert contents(window.session.workspace) == before

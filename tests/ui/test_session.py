@@ -5,7 +5,7 @@ from cropyield_desktop import open_workspace
 from cropyield_desktop.app.model_choice import use_model
 from cropyield_desktop.reports.export import export_records
 from tests.helpers import DAY, TODAY, as_printed, cropyield, load, printed_table, write_files
-from tests.ui.driving import menu, press, records_tab, settle, visit, wait_until
+from tests.ui.driving import answer, menu, press, records_tab, settle, visit, wait_until
 
 
 def test_the_window_notices_what_the_command_line_writes(opened, demo, tmp_path):
@@ -25,6 +25,7 @@ def test_undoing_the_import_of_all_weather_trains_again(window, demo, empty, tmp
     page = visit(window, "outlook")
     assert list(page.weeks.frame_model.frame["supply_kg"]) != list(without_weather["supply_kg"])
     menu(window, "Undo")
+    answer(window, "Undo")
     assert list(page.weeks.frame_model.frame["supply_kg"]) == list(without_weather["supply_kg"])
     assert not page.veil.isVisible()
 

@@ -87,7 +87,8 @@ def _add_harvests(document: Document, harvests: pd.DataFrame) -> None:
 
 
 def _crop_total(crop: str, cuts: pd.DataFrame) -> str:
-    weight = amount("expected_kg", cuts["expected_kg"].sum())
+    weights_kg = cuts["expected_kg"].dropna()
+    weight = amount("expected_kg", weights_kg.sum()) if len(weights_kg) else _("weight unknown")
     return f"{crop} {weight} ({listed(cuts['plot'].drop_duplicates(), _MOST_PLOTS_NAMED)})"
 
 

@@ -114,8 +114,10 @@ class CyclePanel(QWidget):
         self.title.setText(_("Select a cycle to see why its yield differs from normal."))
         for part in (self.summary, self.sentence, self.answer, self.why, self.history):
             part.clear()
+        self.why.hide()
 
     def _draw_history(self, history: pd.DataFrame) -> None:
+        history = history.dropna()
         dates = history["as_of"]
         self.history.whiskers(dates, history["yield_low_kg_ha"], history["yield_high_kg_ha"], 0, _("80% range"))
         self.history.dots(dates, history["yield_kg_ha"], BLUE, _("Forecast"), size=9)

@@ -15,6 +15,7 @@ from cropyield_desktop.ui.widgets.layout import column
 # One long name must not push the rest of a toolbar off the screen.
 _WIDEST_CHOICE_PX = 320
 _NARROWEST_OPEN_CHOICE_PX = 200
+_FIELD_PADDING_PX = 10
 _DATE_SEPARATORS = ("-", "/", ".", " ")
 
 
@@ -132,6 +133,8 @@ def number_field(value: float, low: float, high: float, suffix: str = "", decima
     field.setValue(value)
     field.setSuffix(f" {suffix}" if suffix else "")
     field.setKeyboardTracking(False)
+    # Beside Chinese labels a form would otherwise squeeze it, and cut off the tails of its letters.
+    field.setMinimumHeight(field.fontMetrics().height() + _FIELD_PADDING_PX)
     return field
 
 

@@ -17,7 +17,7 @@ from cropyield_desktop.ui.widgets.prompts import TABLE_FILES, ask_to_save
 from cropyield_desktop.ui.widgets.veil import refuse_if_veiled
 
 _WIDEST_COLUMN_PX = 340
-_COLUMN_PADDING_PX = 22
+_COLUMN_PADDING_PX = 17
 _ROW_PADDING_PX = 9
 # Columns are fitted to this many rows, spread over the table: measuring them all would stall the window.
 _ROWS_MEASURED = 12

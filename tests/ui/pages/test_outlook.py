@@ -81,8 +81,11 @@ def test_figures_fade_from_the_moment_of_an_edit_until_they_are_current(opened):
 def test_an_earlier_models_figures_stay_faded_until_it_is_trained_again(opened, monkeypatch):
     monkeypatch.setattr(snapshot, "_RETRAIN_AFTER_S", 3600)
     page = visit(opened, "outlook")
-    form = opened.view.forms.harvest()
-    form.fields["Weight"].setValue(7000)
+    cycle = (
+        opened.session.snapshot.forecast.outlook.cycles.query("stage == 'growing'").sort_values("harvest_date").iloc[0]
+    )
+    form = opened.view.forms.harvest([cycle["cycle"]])
+    form.fields["Weight"].setValue(cycle["yield_kg_ha"] * cycle["area_ha"])
     form.submit()
     wait_until(lambda: opened.session.records_are_current)
     assert "Updating" in page.veil.notice.text()

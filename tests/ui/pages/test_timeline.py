@@ -11,6 +11,12 @@ from tests.simulated_farms import picked_weekly, save
 from tests.ui.driving import pixels_of, settle, visit
 
 
+def test_the_reasons_for_a_forecast_are_drawn(opened):
+    panel = visit(opened, "forecasts").details
+    assert panel.why.isVisible()
+    assert pixels_of(panel.why, BLUE) > 20
+
+
 def test_the_timeline_draws_phases_and_explains_a_clicked_cycle(opened):
     page = visit(opened, "timeline")
     assert min(pixels_of(page.chart, colour) for colour in (BLUE, ORANGE, GREEN, PURPLE)) > 500
