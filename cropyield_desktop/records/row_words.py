@@ -1,17 +1,21 @@
 """Rows and cells in a few words, for questions, previews and a row's history."""
 
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cropyield_desktop.records.labels import label, without_unit
 from cropyield_desktop.records.readable import cell_text
 from cropyield_desktop.records.tables import TABLES
-from cropyield_desktop.records.units import amount, unit_of
+from cropyield_desktop.records.units import unit_of
 from cropyield_desktop.runtime.messages import _, listed
 
 _SEPARATOR = " · "
+# As many as anyone types, and no more of what a change of units leaves.
+_DIGITS = 6
 
 
 def row_in_words(table: str, row: Mapping[str, Any]) -> str:
@@ -29,11 +33,15 @@ def weighed_row_in_words(table: str, row: Mapping[str, Any]) -> str:
 
 
 def value_in_words(column: str, value: Any) -> str:
-    """One cell, with its unit."""
+    """One cell, with its unit, and with all the digits by which it may differ from another."""
     if pd.isna(value):
         return _("(empty)")
     is_amount = label(column) != column and unit_of(column).symbol and not isinstance(value, str)
-    return amount(column, value) if is_amount else cell_text(column, value, exact=True)
+    if not is_amount:
+        return cell_text(column, value, exact=True)
+    unit = unit_of(column)
+    number = np.format_float_positional(value / unit.size, _DIGITS, fractional=False, trim="-")
+    return f"{Decimal(number):,f} {unit.symbol}"
 
 
 def cells_in_words(row: Mapping[str, Any], columns: Iterable[str]) -> str:

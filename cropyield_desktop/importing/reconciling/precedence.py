@@ -95,7 +95,7 @@ class Precedence:
             stands = is_typed & ~disputed[name]
             reason = _("was not taken, because it was corrected in the app")
             result.kept += faults_in(incoming[stands & ~is_rounded], name, reason)
-            result.rows[name] = incoming[name].mask(stands | (contradicts & is_rounded))
+            result.rows[name] = incoming[name].mask(stands | (is_rounded & (contradicts | is_of_another_file)))
         self._settle(result, pd.DataFrame(disputed, incoming.index), incoming, before)
         return result
 

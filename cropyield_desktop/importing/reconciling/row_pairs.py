@@ -191,6 +191,7 @@ _RULES: dict[str, tuple[tuple[_Rule, ...], tuple[_Rule, ...]]] = {
             _Rule((*_SOWING, "end")),
             _Rule(_SOWING, _is_completed_or_slipped),
             _Rule(("cycle", "plot", "crop", "end", "amount"), _filled("end", "amount")),
+            _Rule(("cycle", "plot", "date", "end", "amount"), _filled("plot", "date", "end", "amount")),
         ),
         (
             _Rule(_SOWING, _filled("date")),

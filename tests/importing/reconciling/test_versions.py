@@ -243,3 +243,21 @@ def test_an_answer_is_forgotten_with_the_import_that_is_undone(empty):
     assert contents(empty)["cycles"].count("\n") == 1
     with pytest.raises(ImportBlocked, match="could be"):
         load(empty, ledger=unclear)
+
+
+def test_a_crop_that_is_renamed_all_through_a_ledger_is_not_doubled(empty):
+    rows = [f"{plot},{{0}},0.5,2025-01-05,2025-02-15,{kg}" for plot, kg in (("A", 9000), ("B", 9500))]
+    ledger = "\n".join([HEAD, *rows, "A,{0},0.5,2025-04-01,,"])
+    load(empty, first=ledger.format("kale"))
+    load(empty, second=ledger.format("curly greens"))
+    assert [cycle[1] for cycle in cycles_of(empty)] == ["curly greens"] * 3
+
+
+def test_another_files_rounding_of_a_weight_is_no_difference_and_a_small_correction_shows(empty):
+    row = "A,kale,0.5,2025-01-05,2025-02-15,"
+    load(empty, ledger=f"{HEAD}\n{row}10000.2")
+    before = contents(empty)
+    load(empty, diary=f"{DIARY}\n{SOWING}\n2025-02-15,A,kale,harvest,10000,0.5")
+    assert contents(empty) == before
+    done = load(empty, ledger=f"{HEAD}\n{row}10000.4")
+    assert differences(done.stored, done.edits).iloc[0, 1:].tolist() == ["Weight 10,000.2 kg", "Weight 10,000.4 kg"]
