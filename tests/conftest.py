@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import threading
@@ -16,9 +17,16 @@ from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import TODAY, forecast
 
 os.environ["CROPYIELD_LANGUAGE"] = "en"
+# Tests run side by side, so further threads in each would only wait for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    # Otherwise every collection of garbage goes through all that torch, Qt and pandas have imported.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

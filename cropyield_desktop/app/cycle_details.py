@@ -76,7 +76,9 @@ def describe_cycle(snapshot: Snapshot, cycle_id: int) -> CycleDetails | None:
 
 def expected_weight_in_words(snapshot: Snapshot | None, cycle: str) -> str:
     """What the cycle's next cut and all its remaining ones should weigh, for whoever is about to enter a weight."""
-    outlook = snapshot.forecast.outlook if snapshot and snapshot.as_of == today() else None
+    if snapshot and snapshot.as_of != today():
+        return _("Go back to today to see the forecast")
+    outlook = snapshot.forecast.outlook if snapshot else None
     cycles = outlook.cycles[outlook.cycles["cycle"] == cycle] if outlook else pd.DataFrame()
     if outlook is None or cycles.empty:
         return _("No forecast")

@@ -1,5 +1,6 @@
 """Looking at the tables of records, changing them cell by cell, and taking changes back."""
 
+import re
 from functools import partial
 
 import pandas as pd
@@ -18,6 +19,8 @@ from cropyield_desktop.records.tables import PLANS, TABLES
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.store.undo import Step
 from cropyield_desktop.store.workspace import Workspace
+
+_MONTH_AND_DAY = re.compile(r"(\d{1,2})\s*[-/.月]\s*(\d{1,2})日?")
 
 
 def table_of_records(workspace: Workspace, table: str) -> pd.DataFrame:
@@ -44,6 +47,16 @@ def save_cells(workspace: Workspace, table: str, texts: pd.DataFrame) -> list[st
         )
 
     return write(workspace, _("Edit {table}", table=label(table)), edits_for)
+
+
+def typed_date(text: str, *, day_first: bool) -> pd.Timestamp:
+    """The date that was typed or pasted into a field. One of only a month and a day is in this year, as in Excel."""
+    text = text.strip()
+    if parts := _MONTH_AND_DAY.fullmatch(text):
+        is_day_first = day_first and "月" not in text
+        month, day = parts.groups()[::-1] if is_day_first else parts.groups()
+        text = f"{today().year}-{month}-{day}"
+    return parse_typed_cells(pd.DataFrame({"date": [text]}), "operations", pd.DataFrame(), today())["date"][0]
 
 
 def count_deletions(workspace: Workspace, table: str, ids: pd.Index) -> dict[str, int]:

@@ -18,10 +18,11 @@ def export_records(workspace: Workspace, folder: Path, suffix: str, *, replace: 
     Without `replace`, raises `NotOwnOutput` where one would take the place of a user's file.
     """
     records = workspace.records()
-    in_the_way = [path for path in export.users_files(folder, suffix) if len(records[path.stem])]
+    users_own = export.users_files(workspace, folder, suffix)
+    in_the_way = [path for path in users_own if len(records[path.stem])]
     if in_the_way and not replace:
         raise NotOwnOutput(in_the_way)
-    return _wrote(export.export_records(records, folder, suffix), folder)
+    return _wrote(export.export_records(records, folder, suffix, users_own), folder)
 
 
 def write_templates(folder: Path) -> str:

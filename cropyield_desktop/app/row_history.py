@@ -5,18 +5,23 @@ import pandas as pd
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.provenance import ARRIVAL, DELETED, SOURCE_ROW, WHOLE_ROW, Provenance
 from cropyield_desktop.records.row_words import column_in_words, value_in_words, weighed_row_in_words
-from cropyield_desktop.runtime.messages import _
+from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.store.provenance import provenance_of_row, read_provenance
 from cropyield_desktop.store.workspace import Workspace
 
 DELETED_ROW_COLUMNS: Columns = {"record": "the row as it last stood", "deleted": "when, and by what"}
 # As many as anyone looks through.
 _MOST_DELETED = 2000
+# The window asks at every move of its cursor, and must not stand still during a long import.
+_WAIT_FOR_WRITER_S = 0.05
 
 
 def story_of_row(workspace: Workspace, table: str, row_id: int) -> list[str]:
     """A line for its source, and one for each change since, the oldest first. Empty if the row is gone."""
-    provenance = provenance_of_row(workspace, table, row_id)
+    try:
+        provenance = provenance_of_row(workspace, table, row_id, _WAIT_FOR_WRITER_S)
+    except Refusal as refusal:
+        return [str(refusal)]
     lines = [
         _arrival_in_words(provenance, row[ARRIVAL], row[SOURCE_ROW])
         for row in provenance.rows[table].to_dict("records")
@@ -24,7 +29,7 @@ def story_of_row(workspace: Workspace, table: str, row_id: int) -> list[str]:
     entries = provenance.history.assign(made_at=provenance.history["arrival"].map(provenance.arrivals["made_at"]))
     for entry in entries.sort_values("made_at", kind="stable").itertuples():
         if entry.column_name == WHOLE_ROW:
-            what = _("Deleted in the other office") if entry.new_value == DELETED else _("Kept in a merge")
+            what = _("Deleted") if entry.new_value == DELETED else _("Kept in a merge")
         else:
             old, new = (value_in_words(entry.column_name, value) for value in (entry.old_value, entry.new_value))
             what = f"{column_in_words(entry.column_name)} {old} → {new}"
@@ -50,6 +55,10 @@ def _arrival_in_words(provenance: Provenance, uid: int, source_row: float | None
             if arrival["source"] == "typed"
             else _("Recorded before sources were kept")
         )
+    if arrival["source"] == "typed" and pd.notna(arrival["file"]):
+        return _("{day}, chosen in a merge with {file}", day=arrival["day"], file=arrival["file"])
+    if arrival["source"] == "typed" and arrival["is_foreign"]:
+        return _("{day}, in another office", day=arrival["day"])
     if arrival["source"] == "typed":
         return _("{day}, in the app", day=arrival["day"])
     if arrival["source"] == "product":

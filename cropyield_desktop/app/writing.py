@@ -66,7 +66,8 @@ def write(
                 _("Correct them too"): partial(again, decisions=replace(decisions, past_cycles=("follow",))),
                 _("Leave them as they were"): partial(again, decisions=replace(decisions, past_cycles=("keep",))),
             }
-            raise NeedsAnswer([str(conflict) for conflict in unsettled], answers)
+            question = _("Should these cycles be corrected with their plot?")
+            raise NeedsAnswer([question, *map(str, unsettled)], answers)
         change.arrive(edits.source, confirmed=confirmed)
         change.apply(edits, job)
         _keep_old_names(edits, records, change)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,8 @@ from cropyield_desktop.records.tables import PUBLISHED_TABLES, TABLES
 from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.store.change import Change
 from cropyield_desktop.store.provenance import (
-    records_with_provenance,
+    read_provenance,
+    records_with,
     remember_file_rows,
     remember_layout,
     remembered_layouts,
@@ -68,7 +70,9 @@ def compare_with_workspace(
     kinds = {kind for reading in readings for kind in reading.tables}
     only_published = kinds <= {*PUBLISHED_TABLES, "stations"}
     tables = kinds if only_published else [name for name in TABLES if name in kinds or name not in PUBLISHED_TABLES]
-    records, provenance = records_with_provenance(workspace, tables, kinds if only_published else KINDS)
+    records, provenance = records_with(
+        workspace, partial(read_provenance, tables=tables, file_kinds=kinds if only_published else KINDS)
+    )
     return reconcile(readings, records, provenance, circumstances, permissions, job)
 
 

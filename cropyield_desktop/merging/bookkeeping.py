@@ -1,15 +1,18 @@
 """What a workspace learns of the other's past, beside its rows: so that no later merge or import asks again."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
 from cropyield_desktop.merging.meeting import Meeting
-from cropyield_desktop.merging.sides import ENTRY_KEY
-from cropyield_desktop.records.provenance import FILE_ROW_KEY, HISTORY_COLUMNS, TWIN_COLUMNS, Provenance
+from cropyield_desktop.merging.sides import ENTRY_KEY, shared_file_rows
+from cropyield_desktop.records.provenance import HISTORY_COLUMNS, TWIN_COLUMNS, Provenance
 
 # The first parts of an entry's key name its cell.
 _CELL = slice(3)
+_Key = tuple[Any, ...]
+_NO_ID = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,54 +54,52 @@ def bookkeeping(
 
 def _history(meeting: Meeting, only_mine: set[int]) -> tuple[pd.DataFrame, list[int]]:
     """The entries to append, and the ids of mine that go: because they were undone, or to come again at the end."""
-    mine = meeting.mine
-    # An undone entry is kept while its value is, which only the other side can replace.
-    is_undone = mine.history["arrival"].isin(meeting.taken_back) & ~mine.history["row_uid"].isin(only_mine)
-    dropped = mine.history.index[is_undone].tolist()
-    copied = meeting.theirs.entries_unseen_by(mine)
-    appended = {
-        tuple(entry[name] for name in ENTRY_KEY): entry
-        for entry in copied[~copied["arrival"].isin(meeting.taken_back)].to_dict("records")
-    }
-    cells_with_news = {key[_CELL] for key in appended}
+    mine = meeting.mine.history
+    # Where the other side lacks the row, nothing has replaced the undone value, so its entry must stay.
+    undone_ids = mine.index[mine["arrival"].isin(meeting.taken_back) & ~mine["row_uid"].isin(only_mine)].tolist()
+    news = meeting.theirs.entries_unseen_by(meeting.mine)
+    news = news[~news["arrival"].isin(meeting.taken_back)].to_dict("records")
+    winners, moved_ids = _winners_to_move(meeting, cells_with_news={_key(entry)[_CELL] for entry in news})
+    entries = pd.DataFrame([*news, *winners], columns=list(HISTORY_COLUMNS), dtype=object)
+    return entries.drop_duplicates(ENTRY_KEY, keep="last"), undone_ids + moved_ids
+
+
+def _winners_to_move(meeting: Meeting, cells_with_news: set[_Key]) -> tuple[list[dict[str, Any]], list[int]]:
+    """The entries that stand and would not be their cells' last, and the ids of those of them that I have."""
+    winners = []
+    moved_ids = []
     for entry in meeting.last_entries:
-        key = tuple(entry[name] for name in ENTRY_KEY)
-        stored = [
-            each for each in mine.entries_by_cell.get(key[_CELL], []) if each["arrival"] not in meeting.taken_back
-        ]
-        is_last_already = stored and stored[-1]["arrival"] == entry["arrival"] and key[_CELL] not in cells_with_news
-        if is_last_already or entry["arrival"] in meeting.taken_back:
-            continue
-        dropped += [each["id"] for each in stored if each["arrival"] == entry["arrival"]]
-        appended.pop(key, None)
-        appended[key] = entry
-    return pd.DataFrame(appended.values(), columns=list(HISTORY_COLUMNS), dtype=object), dropped
+        cell = _key(entry)[_CELL]
+        stored = meeting.mine.entries_by_cell.get(cell, [])
+        stored = [each for each in stored if each["arrival"] not in meeting.taken_back]
+        is_last_already = stored and stored[-1]["arrival"] == entry["arrival"] and cell not in cells_with_news
+        if not is_last_already and entry["arrival"] not in meeting.taken_back:
+            winners.append(entry)
+            moved_ids += [each["id"] for each in stored if each["arrival"] == entry["arrival"]]
+    return winners, moved_ids
+
+
+def _key(entry: dict[str, Any]) -> _Key:
+    return tuple(entry[name] for name in ENTRY_KEY)
 
 
 def _file_rows(meeting: Meeting) -> tuple[pd.DataFrame, list[int]]:
-    """Their rows that I lack, with a negative id, and mine whose state they know better; the ids of undone ones."""
+    """The remembered rows to write, as `remember_file_rows` takes them, and the ids of mine that were undone."""
     mine = meeting.mine.file_rows
-    theirs = meeting.theirs.file_rows
-    theirs = theirs[~theirs["arrival"].isin(meeting.taken_back)]
-    is_undone = mine["arrival"].isin(meeting.taken_back)
-    shared = pd.DataFrame(
-        columns=["id", "id_theirs", "ledger", "ledger_theirs", "state", "state_theirs", "arrival", "arrival_theirs"]
-    )
-    if len(mine) and len(theirs):
-        shared = mine.reset_index(names="id").merge(
-            theirs.reset_index(names="id"), on=FILE_ROW_KEY, suffixes=("", "_theirs")
-        )
+    theirs = meeting.theirs.file_rows[~meeting.theirs.file_rows["arrival"].isin(meeting.taken_back)]
+    shared = shared_file_rows(mine, theirs)
 
     made_at = meeting.arrivals["made_at"]
-    is_newer = (shared["arrival_theirs"].map(made_at) > shared["arrival"].map(made_at)) & (
-        shared["state"] != shared["state_theirs"]
+    is_later = shared["arrival_theirs"].map(made_at) > shared["arrival"].map(made_at)
+    they_know_better = (is_later & (shared["state"] != shared["state_theirs"])) | shared["arrival"].isin(
+        meeting.taken_back
     )
-    renewed = shared[is_newer | shared["arrival"].isin(meeting.taken_back)].set_index("id")
-    updates = mine.loc[renewed.index].assign(state=renewed["state_theirs"], arrival=renewed["arrival_theirs"])
+    better = shared[they_know_better].set_index("id")
+    renewed = mine.loc[better.index].assign(state=better["state_theirs"], arrival=better["arrival_theirs"])
 
     new = replace(meeting.theirs, file_rows=theirs.drop(shared["id_theirs"])).file_rows_with_uids(meeting.twins.all)
     # Their versions of a file that I have imported too are versions of mine.
-    ledgers = shared.groupby("ledger_theirs")["ledger"].agg(lambda ledgers: ledgers.mode()[0])
-    new["ledger"] = new["ledger"].map(ledgers).fillna(new["ledger"]).astype("int64")
-    forgotten = mine.index[is_undone].difference(renewed.index).tolist()
-    return pd.concat([updates, new.set_axis([-1] * len(new))]), forgotten
+    lineages = shared.groupby("lineage_theirs")["lineage"].agg(lambda lineages: lineages.mode()[0])
+    new["lineage"] = new["lineage"].map(lineages).fillna(new["lineage"]).astype("int64")
+    undone_ids = mine.index[mine["arrival"].isin(meeting.taken_back)].difference(renewed.index).tolist()
+    return pd.concat([renewed, new.set_axis([_NO_ID] * len(new))]), undone_ids

@@ -6,7 +6,7 @@ from cropyield_desktop.merging.meeting import BY_PRODUCT, Meeting
 from cropyield_desktop.merging.sides import Side
 from cropyield_desktop.records.cycle_names import unused_name
 from cropyield_desktop.records.frames import as_stored
-from cropyield_desktop.records.provenance import INHERITED
+from cropyield_desktop.records.provenance import INHERITED, took_from_plot
 from cropyield_desktop.records.tables import CUTS, HARVEST, NAMED_TABLES, PICKING
 from cropyield_desktop.runtime.messages import _, listed
 
@@ -59,7 +59,7 @@ def _follow_corrected_areas(meeting: Meeting, joined: Side) -> None:
     cycles, operations = joined.tables["cycles"], joined.tables["operations"]
     is_growing = cycles["outcome"].isna() & cycles["yield_kg_ha"].isna()
     is_growing &= ~cycles.index.isin(operations["cycle"][operations["operation"] == HARVEST])
-    growing = cycles[is_growing & cycles[INHERITED].astype("str").str.contains("area_ha", na=False)]
+    growing = cycles[is_growing & took_from_plot(cycles[INHERITED], "area_ha")]
     corrected_ha = growing["plot"].map(joined.tables["plots"]["area_ha"])
     for side, other in ((meeting.mine, meeting.theirs), (meeting.theirs, meeting.mine)):
         had_old_area = growing["area_ha"] == growing["plot"].map(side.tables["plots"]["area_ha"])

@@ -25,7 +25,8 @@ class Meeting:
     arrivals: pd.DataFrame
     """Of both, with `ARRIVAL_COLUMNS`."""
     decisions: Decisions
-    conflicts: list[Conflict] = field(default_factory=list)
+    conflicts: list[tuple[str, Conflict]] = field(default_factory=list)
+    """Each with its table."""
     apart: set[int] = field(default_factory=set)
     """The uids of my rows that are not to be twins after all."""
     last_entries: list[dict[str, Any]] = field(default_factory=list)
@@ -35,7 +36,13 @@ class Meeting:
     @cached_property
     def taken_back(self) -> set[int]:
         """The arrivals that were undone, in either workspace."""
-        return set(self.arrivals.index[self.arrivals["reversals"] % 2 == 1].tolist())
+        return set(self.arrivals.index[self.arrivals["is_undone"].astype(bool)].tolist())
+
+    @cached_property
+    def undone_choices(self) -> set[int]:
+        """Those of the former that are a person's choices in a merge."""
+        is_choice = (self.arrivals["source"] == "typed") & self.arrivals["file"].notna()
+        return self.taken_back.intersection(self.arrivals.index[is_choice].tolist())
 
     @cached_property
     def _their_uids(self) -> dict[int, int]:
@@ -53,12 +60,14 @@ class Meeting:
         """One for the row that is the same whichever way the merge goes."""
         return min(uid, self._their_uids.get(uid, uid))
 
-    def note_entry(self, table: str, uid: int, column: str, old: object, new: object, arrival: int) -> None:
+    def note_entry(
+        self, table: str, uid: int, column: str, old: object, new: object, arrival: int, source_row: float | None = None
+    ) -> None:
         """Add an entry of the merge's own making."""
-        values = {"old_value": old, "new_value": new, "arrival": arrival, "source_row": None}
+        values = {"old_value": old, "new_value": new, "arrival": arrival, "source_row": source_row}
         self.last_entries.append({"table_name": table, "row_uid": uid, "column_name": column, **values})
 
-    def ask(self, conflict: Conflict) -> str | None:
+    def ask(self, table: str, conflict: Conflict) -> str | None:
         """Add the conflict, and return the choice that settles it, if there is one."""
-        self.conflicts.append(conflict)
+        self.conflicts.append((table, conflict))
         return self.decisions.on(conflict)

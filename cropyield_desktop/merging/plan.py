@@ -12,6 +12,7 @@ from cropyield_desktop.merging.deletions import without_deleted
 from cropyield_desktop.merging.meeting import Meeting
 from cropyield_desktop.merging.sides import ROW_ID, Side
 from cropyield_desktop.merging.twins import find_twins
+from cropyield_desktop.merging.whole_weights import less_others_pickings, note_lessened_weights
 from cropyield_desktop.records.columns import Columns
 from cropyield_desktop.records.decisions import Conflict, Decisions
 from cropyield_desktop.records.edits import Edits
@@ -40,6 +41,8 @@ class MergePlan:
     conflicts: list[Conflict]
     counts: pd.DataFrame
     """With `MERGE_COUNT_COLUMNS`."""
+    ids_that_they_lack: dict[str, pd.Index]
+    """By table, of my rows."""
     notes: list[str]
 
 
@@ -49,13 +52,13 @@ def plan_merge(
     """Each workspace is given by its records, and the provenance of all of them."""
     (_my_records, my_past), (_their_records, their_past) = mine, theirs
     my_side, their_side = Side.of(*mine), Side.of(*theirs)
-    arrivals = pd.concat([my_past.arrivals, their_past.arrivals]).sort_values("reversals", kind="stable")
+    arrivals = pd.concat([my_past.arrivals, their_past.arrivals]).sort_values("reversed_at", kind="stable")
     arrivals = arrivals[~arrivals.index.duplicated(keep="last")]
     recorded_twins = pd.concat([my_past.twins, their_past.twins])
 
     # To keep both of two rows is to find that they are no twins, which changes what their own rows are paired with.
     apart: set[int] = set()
-    kept_both: list[Conflict] = []
+    kept_both: list[tuple[str, Conflict]] = []
     while True:
         twins = find_twins(my_side, their_side, recorded_twins, apart)
         meeting = Meeting(my_side, their_side.with_uids(twins.all), twins, arrivals, decisions)
@@ -63,25 +66,28 @@ def plan_merge(
         if not meeting.apart:
             break
         apart |= meeting.apart
-        kept_both += [conflict for conflict in meeting.conflicts if decisions.on(conflict) == "both"]
+        kept_both += [(table, conflict) for table, conflict in meeting.conflicts if decisions.on(conflict) == "both"]
 
     edits = _edits(meeting, joined)
     only_mine = {
         uid for name, rows in joined.tables.items() for uid in rows.index.difference(meeting.theirs.tables[name].index)
     }
-    conflicts = list({conflict.key: conflict for conflict in meeting.conflicts + kept_both}.values())
+    by_key = {conflict.key: (table, conflict) for table, conflict in meeting.conflicts + kept_both}
     return MergePlan(
         edits=edits,
         bookkeeping=bookkeeping(meeting, my_past.twins, their_past.twins, only_mine),
-        conflicts=sorted(conflicts, key=lambda conflict: conflict.subject),
-        counts=_counts(meeting, edits, conflicts),
+        conflicts=sorted((conflict for _table, conflict in by_key.values()), key=lambda conflict: conflict.subject),
+        counts=_counts(edits, [table for table, _conflict in by_key.values()]),
+        ids_that_they_lack=_ids_that_they_lack(meeting),
         notes=meeting.notes,
     )
 
 
 def _joined(meeting: Meeting, job: Job) -> Side:
     """The rows as they will stand."""
-    mine, theirs = without_deleted(meeting)
+    my_rows, their_rows = without_deleted(meeting)
+    mine = less_others_pickings(meeting, my_rows, their_rows)
+    theirs = less_others_pickings(meeting, their_rows, my_rows)
     tables = {}
     for index, name in enumerate(TABLES):
         job.report(index / len(TABLES))
@@ -91,6 +97,8 @@ def _joined(meeting: Meeting, job: Job) -> Side:
         tables[name] = joined_rows(meeting, name, mine, theirs)
         _keep_what_was_made_again(meeting, name, mine, theirs)
     joined = replace(mine, tables=tables)
+    note_lessened_weights(meeting, my_rows, mine, joined)
+    note_lessened_weights(meeting, their_rows, theirs, joined)
     put_right(meeting, joined)
     return joined
 
@@ -127,8 +135,14 @@ def _edits(meeting: Meeting, joined: Side) -> Edits:
     return edits
 
 
-def _counts(meeting: Meeting, edits: Edits, conflicts: list[Conflict]) -> pd.DataFrame:
-    tables_of_conflicts = [conflict.key.partition(" ")[0] for conflict in conflicts]
+def _ids_that_they_lack(meeting: Meeting) -> dict[str, pd.Index]:
+    return {
+        name: pd.Index(rows[ROW_ID][~rows.index.isin(meeting.theirs.tables[name].index)])
+        for name, rows in meeting.mine.tables.items()
+    }
+
+
+def _counts(edits: Edits, tables_of_conflicts: list[str]) -> pd.DataFrame:
     rows = [
         (
             name,

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cropyield_desktop.records.frames import Records
-from cropyield_desktop.records.provenance import DELETED, KEPT, UID, WHOLE_ROW, Provenance
+from cropyield_desktop.records.provenance import DELETED, FILE_ROW_KEY, KEPT, UID, WHOLE_ROW, Provenance
 from cropyield_desktop.records.tables import TABLES
 
 ROW_ID = " row id"
@@ -107,3 +107,9 @@ class Side:
         ]
         cycle_uids = rows["cycle_uid"].astype(float)
         return rows.assign(links=links, cycle_uid=cycle_uids.map(pd.Series(uids, dtype=float)).fillna(cycle_uids))
+
+
+def shared_file_rows(mine: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """The remembered rows that both have, with each one's `id`. Their columns end in `_theirs`."""
+    one, other = (rows.reset_index(names="id").astype({"occurrence": "int64"}) for rows in (mine, theirs))
+    return one.merge(other, on=FILE_ROW_KEY, suffixes=("", "_theirs"))

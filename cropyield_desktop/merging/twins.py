@@ -9,10 +9,12 @@ import pandas as pd
 from cropyield_desktop.importing.reading.kinds import LEDGER
 from cropyield_desktop.importing.reconciling.entries import MAX_SLIP, ONCE_IN_A_CYCLE, OPENING_OPERATIONS
 from cropyield_desktop.importing.reconciling.retold_cycles import operation_families
-from cropyield_desktop.importing.reconciling.row_pairs import described, likely_pairs, sure_pairs
+from cropyield_desktop.importing.reconciling.row_facts import row_facts
+from cropyield_desktop.importing.reconciling.row_pairs import alike_pairs, likely_pairs, sure_pairs
 from cropyield_desktop.importing.reconciling.spellings import crop_key
-from cropyield_desktop.merging.sides import Side
-from cropyield_desktop.records.provenance import FILE_ROW_KEY, ITS_SOURCE
+from cropyield_desktop.merging.sides import Side, shared_file_rows
+from cropyield_desktop.records.plausibility.repeats import SAME_STORM
+from cropyield_desktop.records.provenance import ITS_SOURCE, PRESENT, REPLACED
 from cropyield_desktop.records.tables import NAMED_TABLES, TABLES
 
 # A judgement: two offices that each number their cycles from 1 will reuse a name on a plot, but not within this time.
@@ -56,7 +58,8 @@ def find_twins(mine: Side, theirs: Side, recorded: pd.DataFrame, apart: Collecti
         for find in _FINDERS.get(name, (_by_key,)):
             mine_left = mine.tables[name][mine.tables[name].index.isin(free_mine)]
             theirs_left = known_so_far.tables[name][known_so_far.tables[name].index.isin(free_theirs)]
-            take(find(_Search(name, mine, known_so_far, mine_left, theirs_left)))
+            if len(mine_left) or len(theirs_left):
+                take(find(_Search(name, mine, known_so_far, mine_left, theirs_left)))
     return twins
 
 
@@ -84,13 +87,12 @@ def _from_file_rows(mine: pd.DataFrame, theirs: pd.DataFrame) -> Iterator[tuple[
     """What one row of a file made in each workspace, however that was corrected or deleted since."""
     if mine.empty or theirs.empty:
         return
-    same = mine.reset_index(names="id").merge(theirs.reset_index(names="id"), on=FILE_ROW_KEY, suffixes=("", "_theirs"))
-    same = same.sort_values("state", key=lambda states: states == "replaced", kind="stable")
+    same = shared_file_rows(mine, theirs).sort_values("state", key=lambda states: states == REPLACED, kind="stable")
     pairs = list(zip(same["id"], same["id_theirs"], strict=True))
     my_rest, their_rest = mine.drop(same["id"]), theirs.drop(same["id_theirs"])
-    for ledger, their_ledger in same[same["kind"] == LEDGER].groupby(["ledger", "ledger_theirs"]).groups:
+    for lineage, their_lineage in same[same["kind"] == LEDGER].groupby(["lineage", "lineage_theirs"]).groups:
         pairs += _corrected_between(
-            my_rest[my_rest["ledger"] == ledger], their_rest[their_rest["ledger"] == their_ledger]
+            my_rest[my_rest["lineage"] == lineage], their_rest[their_rest["lineage"] == their_lineage]
         )
     here, there = (rows.loc[[pair[place] for pair in pairs]] for place, rows in enumerate((mine, theirs)))
     for row, their_row in zip(here.itertuples(), there.itertuples(), strict=True):
@@ -107,12 +109,14 @@ def _corrected_between(mine: pd.DataFrame, theirs: pd.DataFrame) -> list[tuple[i
 
     There are none where both have further rows, since each office then adds to a copy of its own.
     """
-    rows, others = (described(each["cells"][each["state"] == "present"], LEDGER) for each in (mine, theirs))
+    rows, others = (row_facts(each["cells"][each["state"] == PRESENT], LEDGER) for each in (mine, theirs))
     if rows.empty or others.empty:
         return []
-    sure = sure_pairs(rows, others, LEDGER)
-    likely = likely_pairs(rows.drop(sure.index), others.drop(sure.to_numpy()).assign(is_old=True), LEDGER)
-    pairs = [*sure.items(), *likely.items()]
+    others = others.assign(is_old=True, closed_on=others["end"], season_days=float("nan"))
+    found: dict[int, int] = {}
+    for pair_up in (alike_pairs, sure_pairs, likely_pairs):
+        found |= pair_up(rows.drop(list(found)), others.drop(list(found.values())), LEDGER).to_dict()
+    pairs = list(found.items())
     return pairs if len(pairs) == min(len(rows), len(others)) else []
 
 
@@ -167,30 +171,41 @@ def _old_names(side: Side, table: str) -> dict[str, int]:
     return uids
 
 
-def _by_sowing(search: _Search) -> Iterator[tuple[int, int]]:
-    """Cycles of one crop on one plot that began on nearly one day, or that have one name."""
-    mine, theirs = (
-        _with_sowings(*each) for each in ((search.mine, search.my_side), (search.theirs, search.their_side))
-    )
-    yield from _alike(mine, theirs, ["cycle", "plot", "crop", "sown"])
-    mine, theirs = mine.reset_index(names="uid"), theirs.reset_index(names="uid")
-    nearest = pd.merge_asof(
-        mine.dropna(subset="sown").sort_values("sown"),
-        theirs.dropna(subset="sown").sort_values("sown").assign(their_sown=theirs["sown"]),
-        on="sown",
-        by=["plot", "crop"],
-        direction="nearest",
-        tolerance=MAX_SLIP,
-    ).dropna(subset="uid_y")
-    nearest = nearest.iloc[(nearest["sown"] - nearest["their_sown"]).abs().argsort(kind="stable")]
-    yield from zip(nearest["uid_x"].tolist(), nearest["uid_y"].astype("int64").tolist(), strict=True)
+def _by_name_and_sowing(search: _Search) -> _Pairs:
+    return _alike(*_cycles_of(search), ["cycle", "plot", "crop", "sown"])
 
-    named_alike = mine.merge(theirs, on="cycle")
-    same_place = (named_alike["plot_x"] == named_alike["plot_y"]) & (named_alike["crop_x"] == named_alike["crop_y"])
-    apart = (named_alike["sown_x"] - named_alike["sown_y"]).abs()
-    was_moved = named_alike["was_moved_x"] | named_alike["was_moved_y"]
-    named_alike = named_alike[(same_place | was_moved) & ~(apart > _SAME_NAME_WITHIN)]
-    yield from zip(named_alike["uid_x"].tolist(), named_alike["uid_y"].tolist(), strict=True)
+
+def _by_nearest_sowing(search: _Search) -> _Pairs:
+    return _nearest(*_cycles_of(search), ["plot", "crop"], "sown", MAX_SLIP)
+
+
+def _by_name_nearby(search: _Search) -> _Pairs:
+    """Cycles of one name and season, unless they differ in a plot or crop that neither office has corrected."""
+    mine, theirs = (rows.reset_index(names="uid") for rows in _cycles_of(search))
+    pairs = mine.merge(theirs, on="cycle", suffixes=("", "_theirs"))
+    same_place = (pairs["plot"] == pairs["plot_theirs"]) & (pairs["crop"] == pairs["crop_theirs"])
+    is_far = (pairs["sown"] - pairs["sown_theirs"]).abs() > _SAME_NAME_WITHIN
+    pairs = pairs[(same_place | pairs["was_moved"] | pairs["was_moved_theirs"]) & ~is_far]
+    return zip(pairs["uid"].tolist(), pairs["uid_theirs"].tolist(), strict=True)
+
+
+def _by_storm(search: _Search) -> _Pairs:
+    return _nearest(search.mine, search.theirs, ["cycle"], "date", SAME_STORM)
+
+
+def _nearest(mine: pd.DataFrame, theirs: pd.DataFrame, key: list[str], date: str, within: pd.Timedelta) -> _Pairs:
+    """Each of my rows with that of theirs which has its key and the nearest date. The nearest pairs come first."""
+    one, other = (rows[[*key, date]].dropna().reset_index(names="uid").sort_values(date) for rows in (mine, theirs))
+    if one.empty or other.empty:
+        return []
+    other = other.assign(their_date=other[date]).rename(columns={"uid": "uid_theirs"})
+    pairs = pd.merge_asof(one, other, on=date, by=key, direction="nearest", tolerance=within).dropna()
+    pairs = pairs.iloc[(pairs[date] - pairs["their_date"]).abs().argsort(kind="stable")]
+    return zip(pairs["uid"].tolist(), pairs["uid_theirs"].astype("int64").tolist(), strict=True)
+
+
+def _cycles_of(search: _Search) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return _with_sowings(search.mine, search.my_side), _with_sowings(search.theirs, search.their_side)
 
 
 def _with_sowings(cycles: pd.DataFrame, side: Side) -> pd.DataFrame:
@@ -226,7 +241,8 @@ _Finder = Callable[[_Search], _Pairs]
 _FINDERS: dict[str, tuple[_Finder, ...]] = {
     **dict.fromkeys(NAMED_TABLES.values(), (_by_key, _by_old_name)),
     "crops": (_by_key, _by_old_name, _by_crop_synonym),
-    "cycles": (_by_sowing,),
+    "cycles": (_by_name_and_sowing, _by_nearest_sowing, _by_name_nearby),
+    "damage": (_by_key, _by_storm),
     "operations": (
         _by("cycle", "operation", "date", "quantity_kg", "known_on"),
         _by_work("cycle", "family", "date", "quantity_kg"),

@@ -88,7 +88,7 @@ def _as_numbers(values: pd.Series) -> pd.Series | None:
     return numbers if numbers.count() >= _MIN_NUMERIC_SHARE * values.count() else None
 
 
-def _comes_from_harvest(values: pd.Series, facts: pd.DataFrame, crop: str, marks_of_others: pd.Series) -> bool:
+def _comes_from_harvest(values: pd.Series, facts: pd.DataFrame, crop: str, marks_of_other_crops: pd.Series) -> bool:
     """It does if it restates the yield, or only finished cycles have it. With none growing, other crops tell."""
     of_crop = facts["crop"] == crop
     cycles = facts[of_crop][["yield_kg_ha", "area_ha"]].assign(value=values)
@@ -103,7 +103,7 @@ def _comes_from_harvest(values: pd.Series, facts: pd.DataFrame, crop: str, marks
     has_it = facts["crop"].isin(facts["crop"][values.notna()])
     if (is_growing & has_it).any():
         return not values[is_open].notna().any()
-    return len(marks_of_others) > 0 and bool((marks_of_others == "after_harvest").all())
+    return len(marks_of_other_crops) > 0 and bool((marks_of_other_crops == "after_harvest").all())
 
 
 def _restates_yield_of_crop(cycles: pd.DataFrame) -> bool:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from cropyield_desktop.records.days import MAX_CYCLE_DAYS
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
-from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.frames import ROUNDING_SHARE, Records
 from cropyield_desktop.records.tables import (
     CREATED_ON_MENTION,
     CUTS,
@@ -16,9 +16,6 @@ from cropyield_desktop.records.tables import (
     TABLES_WITH_REPEATS,
 )
 from cropyield_desktop.runtime.messages import _
-
-# A stated yield may differ from its weights by this share, since people round both.
-_YIELD_ROUNDING_SHARE = 0.01
 
 
 def faults_between_rows(after: Records, stored: Records) -> list[Fault]:
@@ -86,7 +83,7 @@ def _yields_against_weights(operations: pd.DataFrame, cycles: pd.DataFrame, stor
     weighed_kg_ha = cycles["cycle"].map(_settled_weights_kg(operations)) / cycles["area_ha"]
     stored_kg_ha = stored_cycles["yield_kg_ha"].reindex(cycles.index)
     new_kg_ha = cycles["yield_kg_ha"].where(cycles["yield_kg_ha"] != stored_kg_ha)
-    contradicts = (new_kg_ha - weighed_kg_ha).abs() > _YIELD_ROUNDING_SHARE * weighed_kg_ha
+    contradicts = (new_kg_ha - weighed_kg_ha).abs() > ROUNDING_SHARE * weighed_kg_ha
     reason = _("contradicts the weights recorded for this cycle. Correct those instead")
     return _blame(cycles[contradicts], "yield_kg_ha", reason)
 

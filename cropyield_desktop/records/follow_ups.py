@@ -8,6 +8,7 @@ import pandas as pd
 from cropyield_desktop.records.decisions import CHOICES, Conflict, Decisions
 from cropyield_desktop.records.frames import are_same
 from cropyield_desktop.records.plausibility.doubt import Proposal
+from cropyield_desktop.records.provenance import took_from_plot
 from cropyield_desktop.records.row_words import cells_in_words
 from cropyield_desktop.records.tables import TAKEN_FROM_PLOT
 from cropyield_desktop.runtime.messages import ngettext
@@ -29,7 +30,7 @@ def follow_ups(proposal: Proposal, inherited: Callable[[], pd.Series], decisions
         if not (proposal.changed("plots", column).index >= 0).any():
             continue
         cycles = _with_plots_old_value(proposal, column)
-        took_it = inherited().reindex(cycles.index).astype("str").str.contains(column, na=False)
+        took_it = took_from_plot(inherited().reindex(cycles.index), column)
         follows = took_it & proposal.facts["closed_on"][cycles.index].isna()
         for _plot, others in cycles[~follows].groupby("plot"):
             conflicts.append(_conflict(others, column))
@@ -53,8 +54,8 @@ def _with_plots_old_value(proposal: Proposal, column: str) -> pd.DataFrame:
 def _conflict(cycles: pd.DataFrame, column: str) -> Conflict:
     first = cycles.iloc[0]
     subject = ngettext(
-        "{count} cycle on plot {plot} that is past, or has its own entry",
-        "{count} cycles on plot {plot} that are past, or have their own entry",
+        "Plot {plot}, {count} cycle that is over or was given this value itself",
+        "Plot {plot}, {count} cycles that are over or were given this value themselves",
         len(cycles),
         plot=first["plot"],
     )
@@ -75,7 +76,7 @@ def _dates_of_results(proposal: Proposal) -> pd.Series:
     before = proposal.facts_before.reindex(cycles.index)
     stood = before["closed_on"].isna() & before[["last_operation", "planned_sowing"]].notna().any(axis="columns")
     is_undated = facts["weighed_on"].isna() & facts["harvest"].isna()
-    is_recent = (stood & (facts["outcome"] != "harvested")) | (facts["closed_on"] > proposal.today)
+    is_recent = stood | (facts["closed_on"] > proposal.today)
     is_opened = before["closed_on"].notna() & facts["closed_on"].isna() & facts["weighed_on"].notna()
     dates = pd.Series(proposal.today, cycles.index, name="weighed_on").mask(is_opened)
     return dates[(is_undated & is_recent) | is_opened]

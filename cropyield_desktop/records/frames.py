@@ -12,6 +12,8 @@ DATE_TYPE = "datetime64[s]"
 DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE}
 # A number that went through a spreadsheet keeps 15 digits, so a smaller relative difference is no change.
 _RELATIVE_TOLERANCE = 1e-12
+# A judgement: two sources that differ by less have rounded or converted one figure.
+ROUNDING_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)

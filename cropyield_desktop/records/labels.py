@@ -168,7 +168,7 @@ def _labels_in(_language: str) -> dict[str, str]:
         "new": _("New"),
         "changed": _("Changed"),
         "unchanged": _("Unchanged"),
-        "record": _("Record"),
+        "record": _("Entry"),
         "before": _("Now"),
         "after": _("Becomes"),
         "deleted": _("Deleted"),

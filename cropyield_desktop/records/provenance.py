@@ -25,6 +25,10 @@ INHERITED = " inherited"
 WHOLE_ROW = ""
 DELETED = "deleted"
 KEPT = "kept"
+# The states of a remembered row: in its file's latest version, dropped from that with its records kept, or corrected.
+PRESENT = "present"
+DROPPED = "dropped"
+REPLACED = "replaced"
 # Among a deleted row's values, the `Source` that it had.
 ITS_SOURCE = " source"
 
@@ -36,11 +40,13 @@ ROW_SOURCE_COLUMNS: Columns = {
 }
 ARRIVAL_COLUMNS: Columns = {
     "source": "a `Source`",
-    "file": "the name of the file and its tab",
+    "file": "the name of the file and its tab. For a person's choices in a merge, that of the other workspace",
     "day": "the day on which it came, as ISO text. Empty for `earlier`",
     "made_at": "the moment, which orders arrivals",
     "confirmed": "whether someone was shown its unusual values and let them in",
-    "reversals": "how often it was undone or redone. It is taken back while this is odd",
+    "is_undone": "whether it is taken back",
+    "reversed_at": "the moment of its latest undo or redo in any office, or the empty text",
+    "is_foreign": "whether it came here by a merge",
 }
 HISTORY_COLUMNS: Columns = {
     "table_name": "one of `TABLES`",
@@ -55,8 +61,8 @@ FILE_ROW_COLUMNS: Columns = {
     "kind": "`ledger`, `diary`, or one of `TABLES`",
     "cells": "the row as it was read, as JSON",
     "occurrence": "counts a sheet's identical rows from 0",
-    "ledger": "a number that the rows of all versions of one file share",
-    "state": "`present` in the latest version, `dropped` from it with its records kept, or `replaced`",
+    "lineage": "a number that the rows of all versions of one file share",
+    "state": "`PRESENT`, `DROPPED` or `REPLACED`",
     "cycle_uid": "of the cycle that it tells of, if any",
     "links": "JSON: the uid of each stored row that it tells of, by the column of its date, or under the empty text",
     "arrival": "the uid of the arrival that last set its state",
@@ -73,6 +79,11 @@ _UID_BITS = 52
 def new_uids(count: int) -> np.ndarray:
     """Random numbers, so that two offices never give out the same."""
     return np.random.default_rng().integers(1, 2**_UID_BITS, count)
+
+
+def took_from_plot(inherited: pd.Series, column: str) -> pd.Series:
+    """For each of these `INHERITED` texts, whether it names the column."""
+    return inherited.astype("str").str.contains(f"{column} ", regex=False, na=False)
 
 
 def row_as_json(row: Mapping[str, object]) -> str:
@@ -118,12 +129,15 @@ class Provenance:
         ids = self.ids_of(table, entries["row_uid"])
         return entries.assign(row_id=ids, source=self.sources_of(entries["arrival"]))[ids.notna()]
 
+    def typed_cells(self, table: str) -> pd.DataFrame:
+        """The last entry in the `cell_history` of each cell whose present value a person typed."""
+        entries = self.cell_history(table).drop_duplicates(["row_uid", "column_name"], keep="last")
+        return entries[entries["source"] == "typed"]
+
     def typed_into(self, table: str) -> pd.Index:
         """The ids of the rows that a person made or corrected."""
-        entries = self.cell_history(table).drop_duplicates(["row_uid", "column_name"], keep="last")
         sources = self.row_sources(table)
-        corrected = sources.index.isin(entries["row_id"][entries["source"] == "typed"])
-        return sources.index[(sources == "typed") | corrected]
+        return sources.index[(sources == "typed") | sources.index.isin(self.typed_cells(table)["row_id"])]
 
     def deleted_rows(self, table: str) -> pd.DataFrame:
         """By uid, the rows as they last stood, with `ITS_SOURCE` and the `ARRIVAL` that deleted them."""

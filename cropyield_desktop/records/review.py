@@ -15,7 +15,9 @@ from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.plausibility.dates import date_doubts
 from cropyield_desktop.records.plausibility.doubt import Doubt, Proposal
 from cropyield_desktop.records.plausibility.land import land_doubts
+from cropyield_desktop.records.plausibility.repeats import repeat_doubts
 from cropyield_desktop.records.plausibility.weights import regional_doubts, weight_doubts
+from cropyield_desktop.records.tables import NAMED_TABLES
 from cropyield_desktop.runtime.messages import _, listed
 
 _TABLES_OF_CYCLES = {"plots", "cycles", "operations", "damage"}
@@ -29,7 +31,7 @@ class Circumstances:
     forecast_kg_ha: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
     """By cycle id, the latest forecasts."""
     inherited: Callable[[], pd.Series] = pd.Series
-    """Gives, by cycle id, the names of the columns that each took from its plot."""
+    """Reads each cycle's `INHERITED`, by id. Few changes need it."""
 
 
 @dataclass(eq=False)
@@ -42,7 +44,7 @@ class Review:
     doubts: list[Doubt] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     cells_that_follow: list[pd.Series] = field(default_factory=list)
-    """As in `FollowUps`."""
+    """Each has new values for one column of the cycles, by id, and that column's name."""
     marks: pd.DataFrame = field(default_factory=pd.DataFrame)
     """New rows of the attributes table."""
     notes: list[str] = field(default_factory=list)
@@ -55,6 +57,10 @@ def review(records: Records, edits: Edits, circumstances: Circumstances, decisio
     result = Review(proposal, faults_between_rows(proposal.after, records))
     if "yields" in edits.tables:
         result.doubts += regional_doubts(proposal)
+    # The checks look things up by name, and such edits are refused anyway.
+    if not all(proposal.after[table][column].is_unique for column, table in NAMED_TABLES.items()):
+        return result
+    result.doubts += repeat_doubts(proposal)
     if not edits.tables & _TABLES_OF_CYCLES:
         return result
     result.doubts += weight_doubts(proposal, circumstances.forecast_kg_ha)

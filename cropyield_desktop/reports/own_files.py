@@ -6,15 +6,20 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
+
 from cropyield_desktop.runtime.files import replacing
 from cropyield_desktop.runtime.messages import Refusal
 from cropyield_desktop.runtime.user_folder import user_folder
 
 # No office would think of these headings. A regional series has none, and so cannot be told from a table of yields.
 _OWN_HEADING = re.compile(
-    r"(yield|supply|total)_low_kg(_ha)?|change_low_pct|(baseline_)?rmse|predicted_kg_ha|published_\w+|cycles_touched"
-    r"|\w+_(c|mm|pct|m2|m_s|hpa)_p1|# problem"
+    r"(yield|supply|total)_low_kg(_ha)?|change_low_pct|(baseline_)?rmse|predicted_kg_ha|published_(rmse|attention)"
+    r"|cycles_touched|serves|\w+_(c|mm|pct|m2|m_s|hpa)_p1"
 )
+_COLUMN_NAME = re.compile(r"[a-z0-9_]+")
+# Faulty rows keep the headings of the user's file.
+_PROBLEM_HEADING = "# problem"
 # The counts of an import or a merge have only plain words.
 _COUNTS_HEADER = ["table", "new", "changed"]
 # How the titles of the product's PDFs begin, in each language.
@@ -49,23 +54,29 @@ def is_own_output(path: Path) -> bool:
         # A PDF doubles each byte of a text that looks like a backslash.
         content = path.read_bytes().replace(b"\\\\", b"\\")
         return any(b"/Title (\xfe\xff" + title.encode("utf-16-be") in content for title in _PDF_TITLES)
-    headings = headings_of(path)
+    # The product ends its lines as Excel does not.
+    if path.suffix.lower() == ".csv" and b"\r\n" in path.read_bytes():
+        return False
+    headings = [str(heading) for heading in cells_of(path).head(1).to_numpy().flat]
+    if not all(_COLUMN_NAME.fullmatch(heading) for heading in headings):
+        return headings[-1] == _PROBLEM_HEADING
     are_counts = headings[: len(_COUNTS_HEADER)] == _COUNTS_HEADER
     return are_counts or any(_OWN_HEADING.fullmatch(heading) for heading in headings)
 
 
-def headings_of(path: Path) -> list[str]:
-    """The first row of a file that holds one table. Empty for any other."""
+def cells_of(path: Path) -> pd.DataFrame:
+    """Those of a file that holds one table, with its header as the first row. Empty for any other."""
     # Here and not above, to spare every command that finds its own note.
     from cropyield_desktop.importing.reading.sheets import read_sheets
 
     try:
         sheets = read_sheets(path)
     except Refusal:
-        return []
-    if len(sheets) != 1 or sheets[0].cells.empty:
-        return []
-    return [str(heading) for heading in sheets[0].cells.iloc[0]]
+        return pd.DataFrame()
+    if len(sheets) != 1:
+        return pd.DataFrame()
+    cells = sheets[0].cells
+    return cells.loc[:, (cells != "").any()]
 
 
 def _note_of(path: Path) -> Path:

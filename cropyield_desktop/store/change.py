@@ -36,7 +36,7 @@ class Change:
         now = datetime.now()
         self._latest_arrival = int(new_uids(1)[0])
         self.connection.execute(
-            "INSERT INTO arrivals VALUES (?, ?, ?, ?, ?, ?, 0, ?)",
+            "INSERT INTO arrivals (uid, source, file, day, made_at, confirmed, change_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
                 self._latest_arrival,
                 source,
@@ -120,11 +120,12 @@ class Change:
         """For each name, the id that its row now has."""
         return names.map(self._stored_ids(table_name, pd.Index(names)))
 
-    def free_names(self, table_name: str, ids: Iterable[int]) -> None:
-        """Take the names from rows that are about to be renamed or deleted, so that others can have them."""
-        (name_column,) = TABLES[table_name].key
-        # Names are stripped of spaces, so no row has such a one.
-        statement = f"UPDATE {table_name} SET {name_column} = ' ' || id WHERE id = ?"
+    def free_keys(self, table_name: str, ids: Iterable[int]) -> None:
+        """Take the keys from rows that are about to get others or be deleted, so that other rows can have them."""
+        table = TABLES[table_name]
+        column = next(name for name in table.key if table[name].required and not table[name].refers_to)
+        # Values are stripped of spaces, so no row has such a one.
+        statement = f"UPDATE {table_name} SET {column} = ' row ' || id WHERE id = ?"
         self.connection.executemany(statement, ((int(row_id),) for row_id in ids))
 
     def _arrival(self) -> int:

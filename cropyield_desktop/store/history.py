@@ -30,9 +30,6 @@ def log_changes(connection: sqlite3.Connection, table: Table, rows: pd.DataFrame
             continue
         old = column_or_blank(before, name)
         differs = ~are_same(rows[name], old)
-        if table.name == "weather":
-            # Stations give one variable to a file, so nearly every cell would have an entry for being filled.
-            differs &= old.notna() | column_or_blank(rows, SOURCE_ROW).isna()
         cells = zip(
             before[UID][differs].tolist(),
             old[differs].tolist(),

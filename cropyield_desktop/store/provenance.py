@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -28,54 +29,56 @@ from cropyield_desktop.store.workspace import Workspace
 
 # A history's old and new values are numbers and texts side by side.
 _MIXED_COLUMNS = ("old_value", "new_value")
+_REVERSAL_COLUMNS = ("is_undone", "reversed_at")
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-def read_provenance(
-    workspace: Workspace, tables: Collection[str], file_kinds: Collection[str] | None = ()
-) -> Provenance:
-    """That of these tables, with the remembered rows of files of these kinds. None stands for all kinds."""
-    among = "IN (SELECT value FROM json_each(?))"
+def read_provenance(workspace: Workspace, tables: Collection[str], file_kinds: Collection[str] = ()) -> Provenance:
+    """That of these tables, with the remembered rows of files of these kinds."""
     with workspace.connect() as connection:
         connection.execute("BEGIN")
-        kinds = file_kinds
-        if kinds is None:
-            kinds = [kind for (kind,) in connection.execute("SELECT DISTINCT kind FROM file_rows")]
+        no_rows = Provenance().rows
         return Provenance(
-            rows={name: _row_sources(connection, name, "TRUE" if name in tables else "FALSE") for name in TABLES},
-            arrivals=_read(connection, "arrivals", ARRIVAL_COLUMNS),
-            history=_read(connection, "history", HISTORY_COLUMNS, f"table_name {among}", json.dumps(list(tables))),
-            file_rows=_read(connection, "file_rows", FILE_ROW_COLUMNS, f"kind {among}", json.dumps(list(kinds))),
-            twins=_read(connection, "twins", TWIN_COLUMNS, "TRUE" if file_kinds is None else "FALSE"),
+            rows={name: _row_sources(connection, name) if name in tables else no_rows[name] for name in TABLES},
+            arrivals=_arrivals(connection),
+            history=_read(connection, "history", HISTORY_COLUMNS, f"table_name {_AMONG}", json.dumps(list(tables))),
+            file_rows=_read(connection, "file_rows", FILE_ROW_COLUMNS, f"kind {_AMONG}", json.dumps(list(file_kinds))),
         )
 
 
-def records_with_provenance(
-    workspace: Workspace, tables: Collection[str], file_kinds: Collection[str] | None
-) -> tuple[Records, Provenance]:
-    """The records and that `read_provenance`, both of one moment."""
+def read_all_provenance(workspace: Workspace) -> Provenance:
+    """That of every table and file, with the twins."""
+    with workspace.connect() as connection:
+        kinds = [kind for (kind,) in connection.execute("SELECT DISTINCT kind FROM file_rows")]
+        twins = _read(connection, "twins", TWIN_COLUMNS)
+    return replace(read_provenance(workspace, TABLES, kinds), twins=twins)
+
+
+def records_with(workspace: Workspace, read: Callable[[Workspace], Provenance]) -> tuple[Records, Provenance]:
+    """The records and what that reads, both of one moment."""
     while True:
         records = workspace.records()
-        provenance = read_provenance(workspace, tables, file_kinds)
+        provenance = read(workspace)
         if workspace.records_revision() == records.revision:
             return records, provenance
 
 
-def provenance_of_row(workspace: Workspace, table: str, row_id: int) -> Provenance:
+def provenance_of_row(workspace: Workspace, table: str, row_id: int, wait_s: float) -> Provenance:
     """That of one row alone, which is quick however large its table."""
-    with workspace.connect() as connection:
+    with workspace.connect(wait_s) as connection:
         connection.execute("BEGIN")
         rows = _row_sources(connection, table, f"id = {int(row_id)}")
         of_row = f"table_name = ? AND row_uid = (SELECT uid FROM {TABLES[table].name} WHERE id = {int(row_id)})"
         entries = _read(connection, "history", HISTORY_COLUMNS, of_row, table)
         uids = json.dumps([*rows[ARRIVAL].tolist(), *entries["arrival"].tolist()])
-        arrivals = _read(connection, "arrivals", ARRIVAL_COLUMNS, "uid IN (SELECT value FROM json_each(?))", uids)
+        arrivals = _read(connection, "arrivals", ARRIVAL_COLUMNS, f"uid {_AMONG}", uids)
         return Provenance({table: rows}, arrivals, entries)
 
 
 def inherited_columns(workspace: Workspace) -> pd.Series:
     """By cycle id, the names of the columns that each took from its plot."""
     with workspace.connect() as connection:
-        return _row_sources(connection, "cycles", "TRUE")[INHERITED]
+        return _row_sources(connection, "cycles")[INHERITED]
 
 
 def remembered_layouts(workspace: Workspace) -> dict[str, dict[str, Any]]:
@@ -109,15 +112,29 @@ def remember_file_rows(change: Change, rows: pd.DataFrame, forgotten_ids: Collec
 def take_in(change: Change, news: Provenance, dropped_entries: Collection[int]) -> None:
     """Add another workspace's arrivals, history and twins. The history's entries with these ids go."""
     connection = change.connection
-    statement = """INSERT INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, NULL)
-                   ON CONFLICT (uid) DO UPDATE SET reversals = max(reversals, excluded.reversals)"""
-    connection.executemany(statement, _values(news.arrivals[list(ARRIVAL_COLUMNS)].reset_index()))
+    # Arrivals stay when the merge is undone, but its word on which of them are taken back goes with it.
+    known_at = _arrivals(connection)["reversed_at"].reindex(news.arrivals.index, fill_value="")
+    reversals = news.arrivals[news.arrivals["reversed_at"] > known_at][list(_REVERSAL_COLUMNS)]
+    connection.executemany("INSERT INTO foreign_reversals VALUES (NULL, ?, ?, ?)", _values(reversals.reset_index()))
+    names = ["source", "file", "day", "made_at", "confirmed"]
+    statement = f"INSERT OR IGNORE INTO arrivals (uid, {', '.join(names)}, is_foreign) VALUES (?, ?, ?, ?, ?, ?, 1)"
+    connection.executemany(statement, _values(news.arrivals[names].reset_index()))
     connection.executemany("DELETE FROM history WHERE id = ?", [(int(each),) for each in dropped_entries])
     history.append(connection, _values(news.history[list(HISTORY_COLUMNS)]))
     connection.executemany("INSERT INTO twins VALUES (NULL, ?, ?)", _values(news.twins[list(TWIN_COLUMNS)]))
 
 
-def _row_sources(connection: sqlite3.Connection, table: str, condition: str) -> pd.DataFrame:
+def _arrivals(connection: sqlite3.Connection) -> pd.DataFrame:
+    """Each is as its latest undo or redo left it, whether that was made here or in another office."""
+    arrivals = _read(connection, "arrivals", ARRIVAL_COLUMNS)
+    foreign = connection.execute("SELECT arrival, is_undone, reversed_at FROM foreign_reversals").fetchall()
+    for uid, is_undone, reversed_at in foreign:
+        if reversed_at > arrivals.at[uid, "reversed_at"]:
+            arrivals.loc[uid, list(_REVERSAL_COLUMNS)] = [is_undone, reversed_at]
+    return arrivals
+
+
+def _row_sources(connection: sqlite3.Connection, table: str, condition: str = "TRUE") -> pd.DataFrame:
     names = [name if table == "cycles" or name != "inherited" else "NULL" for name in SOURCE_COLUMNS.values()]
     cursor = connection.execute(
         f"SELECT id, {', '.join(names)} FROM {TABLES[table].name} WHERE {condition} ORDER BY id"

@@ -148,13 +148,16 @@ def m006_provenance(db: "Database") -> None:
     db.executescript(f"""
         CREATE TABLE arrivals (
             uid INTEGER PRIMARY KEY, source TEXT NOT NULL, file TEXT, day TEXT, made_at TEXT NOT NULL,
-            confirmed INTEGER NOT NULL, reversals INTEGER NOT NULL, change_id INTEGER);
+            confirmed INTEGER NOT NULL, is_undone INTEGER NOT NULL DEFAULT 0, reversed_at TEXT NOT NULL DEFAULT '',
+            change_id INTEGER, is_foreign INTEGER NOT NULL DEFAULT 0);
+        CREATE TABLE foreign_reversals (
+            {key}, arrival INTEGER NOT NULL, is_undone INTEGER NOT NULL, reversed_at TEXT NOT NULL);
         CREATE TABLE history (
             {key}, table_name TEXT NOT NULL, row_uid INTEGER NOT NULL, column_name TEXT NOT NULL,
             old_value, new_value, arrival INTEGER NOT NULL, source_row INTEGER);
         CREATE INDEX history_by_row ON history (table_name, row_uid);
         CREATE TABLE file_rows (
-            {key}, kind TEXT NOT NULL, cells TEXT NOT NULL, occurrence INTEGER NOT NULL, ledger INTEGER NOT NULL,
+            {key}, kind TEXT NOT NULL, cells TEXT NOT NULL, occurrence INTEGER NOT NULL, lineage INTEGER NOT NULL,
             state TEXT NOT NULL, cycle_uid INTEGER, links TEXT NOT NULL, arrival INTEGER NOT NULL);
         CREATE TABLE twins ({key}, row_uid INTEGER NOT NULL, twin_uid INTEGER NOT NULL);
 

@@ -17,6 +17,8 @@ _TABLES = (
     *("aliases", "contracts", "attributes", "yields", "monthly_weather"),
 )
 _PARENTS = {"station_id": "stations", "crop_id": "crops", "plot_id": "plots", "cycle_id": "cycles"}
+# Their rows are many, and a merge finds them by their keys.
+_KNOWN_BY_KEY = ("weather", "accepted_weather", "yields", "monthly_weather")
 # How the label of an import began, in each language.
 _IMPORT_LABELS = ("Import ", "匯入 ")
 # 52 bits.
@@ -26,11 +28,27 @@ _GUESSED_SEASON_DAYS = 90
 
 
 class _Step(NamedTuple):
-    """A change that is in the log and not undone."""
+    """A change that is in the log."""
 
     change_id: int
     arrival: int
     source: str
+    is_undone: bool
+
+
+class _Copy(NamedTuple):
+    """A row as it stood before a step, or if that is undone, as the step had left it."""
+
+    step: _Step
+    row: _Row
+
+
+class _Additions(NamedTuple):
+    """The rows that one step added to a table."""
+
+    step: _Step
+    after_id: int
+    redone_ids: set[int]
 
 
 def add_sources(connection: sqlite3.Connection) -> None:
@@ -52,10 +70,10 @@ class _Past:
         ).fetchone()
         self._unknown = self._arrival("earlier", "")
         self._corrected = self._arrival("typed", "")
-        changes = connection.execute("SELECT id, label, made_at FROM changes WHERE NOT undone ORDER BY id").fetchall()
-        self._steps = {change_id: self._step(change_id, label, made_at) for change_id, label, made_at in changes}
-        self._first_names: dict[str, dict[int, str]] = {}
-        self._last_names: dict[str, dict[int, str]] = {}
+        changes = connection.execute("SELECT id, label, made_at, undone FROM changes ORDER BY id").fetchall()
+        self._steps = {change[0]: self._step(*change) for change in changes}
+        self._first_names: dict[str, dict[int, str]] = defaultdict(dict)
+        self._last_names: dict[str, dict[int, str]] = defaultdict(dict)
         self._entries: dict[int, list[tuple[object, ...]]] = defaultdict(list)
         """By the id of their change, which is 0 for those from before the log."""
 
@@ -68,27 +86,40 @@ class _Past:
             for row_id, *values in connection.execute(f"SELECT * FROM {table}")
         }
         copies = self._copies(table, columns)
-        makers = self._makers(table)
-        if table in _PARENTS.values():
-            self._first_names[table] = {}
-            self._last_names[table] = {}
-
+        additions = self._additions(table)
         sources = {}
         for row_id in sorted({*rows, *copies}):
-            states = [
-                (self._steps[change_id], copy) for change_id, copy in copies.get(row_id, []) if change_id in self._steps
-            ]
-            last = rows.get(row_id) or copies[row_id][-1][1]
-            first = states[0][1] if states else last
+            earlier = [copy for copy in copies.get(row_id, []) if not copy.step.is_undone]
+            states = [copy.row for copy in earlier] + ([rows[row_id]] if row_id in rows else [])
+            if states:
+                maker = _maker_of(row_id, additions)
+            else:
+                # It comes back with a redo.
+                maker, row = copies[row_id][0]
+                states = [row]
             if table in _PARENTS.values():
-                self._first_names[table][row_id] = first[columns[0]]
-                self._last_names[table][row_id] = last[columns[0]]
-            uid = self._uid(table, row_id, sorted(_cells(first, self._first_names).items()))
-            maker = next((step for step, added_after, ids in makers if row_id > added_after or row_id in ids), None)
+                self._first_names[table][row_id] = states[0][columns[0]]
+                self._last_names[table][row_id] = states[-1][columns[0]]
+            uid = self._identify(table, row_id, states)
             sources[row_id] = (uid, maker.arrival if maker else self._unknown)
-            self._gather(table, uid, states, rows.get(row_id), maker.source if maker else "earlier")
+            self._gather(table, uid, earlier, rows.get(row_id), maker.source if maker else "earlier")
         self._gather_older_corrections(table, rows, sources)
         self._write_sources(table, len(columns), sources)
+
+    def _identify(self, table: str, row_id: int, states: list[_Row]) -> int:
+        """The row's uid, from its id and its first state.
+
+        Another copy's log may begin later, so the uids that its later states would give are kept as twins.
+        """
+        facts = [sorted(_cells(states[0], self._first_names).items())]
+        if table not in _KNOWN_BY_KEY:
+            facts += [sorted(_cells(state, self._first_names).items()) for state in states[1:]]
+            facts += [sorted(_cells(state, self._last_names).items()) for state in states]
+        uid = self._uid(table, row_id, facts[0])
+        twins = {self._uid(table, row_id, each) for each in facts[1:] if each != facts[0]}
+        if twins:
+            self._connection.executemany("INSERT INTO twins VALUES (NULL, ?, ?)", [(uid, twin) for twin in twins])
+        return uid
 
     def write_history(self) -> None:
         """Each change's entries become part of it, so that undoing it takes them away."""
@@ -98,50 +129,54 @@ class _Past:
                 self._connection.execute(statement, (change_id,))
             self._connection.executemany("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)", entries)
 
-    def _step(self, change_id: int, label: str, made_at: str) -> _Step:
+    def _step(self, change_id: int, label: str, made_at: str, is_undone: int) -> _Step:
         files = [label.removeprefix(start) for start in _IMPORT_LABELS if label.startswith(start)]
         source = "file" if files else "typed"
-        return _Step(change_id, self._arrival(source, made_at, change_id, *files), source)
+        arrival = self._arrival(source, made_at, change_id, *files)
+        if is_undone:
+            self._connection.execute(
+                "UPDATE arrivals SET is_undone = 1, reversed_at = made_at WHERE uid = ?", (arrival,)
+            )
+        return _Step(change_id, arrival, source, bool(is_undone))
 
     def _arrival(self, source: str, made_at: str, change_id: int | None = None, file: str | None = None) -> int:
         uid = self._uid(source, made_at, change_id, file)
         day = made_at.partition("T")[0] or None
-        statement = "INSERT INTO arrivals VALUES (?, ?, ?, ?, ?, 0, 0, ?)"
+        statement = (
+            "INSERT INTO arrivals (uid, source, file, day, made_at, confirmed, change_id) VALUES (?, ?, ?, ?, ?, 0, ?)"
+        )
         self._connection.execute(statement, (uid, source, file, day, made_at, change_id))
         return uid
 
     def _uid(self, *facts: object) -> int:
         return int(hashlib.sha256(ascii((self._identity, facts)).encode()).hexdigest()[:_UID_HEX_DIGITS], 16)
 
-    def _copies(self, table: str, columns: list[str]) -> dict[int, list[tuple[int, _Row]]]:
-        """By row id: each change that has a copy of it, the earliest first, with that copy."""
+    def _copies(self, table: str, columns: list[str]) -> dict[int, list[_Copy]]:
+        """By row id, the earliest first."""
         values = ", ".join(f"value_{position}" for position in range(len(columns)))
         query = (
             f"SELECT row_id, change_id, {values} FROM change_rows WHERE table_name = ? AND existed ORDER BY change_id"
         )
         copies = defaultdict(list)
         for row_id, change_id, *cells in self._connection.execute(query, (table,)):
-            copies[row_id].append((change_id, dict(zip(columns, cells, strict=True))))
+            copies[row_id].append(_Copy(self._steps[change_id], dict(zip(columns, cells, strict=True))))
         return copies
 
-    def _makers(self, table: str) -> list[tuple[_Step, int, set[int]]]:
-        """The latest first: each step, the id above which it added rows, and those that it brought back by a redo."""
-        query = "SELECT change_id, added_after FROM change_tables WHERE table_name = ? ORDER BY change_id DESC"
+    def _additions(self, table: str) -> list[_Additions]:
+        """Of each step that is not undone, the latest first."""
+        query = """SELECT change_id, added_after FROM change_tables JOIN changes ON id = change_id
+                   WHERE table_name = ? AND NOT undone ORDER BY change_id DESC"""
         redone = "SELECT row_id FROM change_rows WHERE change_id = ? AND table_name = ? AND NOT existed"
-        return [
-            (
-                self._steps[change_id],
-                added_after,
-                {row_id for (row_id,) in self._connection.execute(redone, (change_id, table))},
-            )
-            for change_id, added_after in self._connection.execute(query, (table,)).fetchall()
-            if change_id in self._steps
-        ]
+        additions = []
+        for change_id, after_id in self._connection.execute(query, (table,)).fetchall():
+            redone_ids = {row_id for (row_id,) in self._connection.execute(redone, (change_id, table))}
+            additions.append(_Additions(self._steps[change_id], after_id, redone_ids))
+        return additions
 
-    def _gather(self, table: str, uid: int, states: list[tuple[_Step, _Row]], now: _Row | None, source: str) -> None:
-        """`states` has the row as it stood before each step that touched it."""
-        for place, (step, before) in enumerate(states):
-            after = states[place + 1][1] if place + 1 < len(states) else now
+    def _gather(self, table: str, uid: int, copies: list[_Copy], now: _Row | None, source: str) -> None:
+        """Enter what each step did to the row."""
+        for place, (step, before) in enumerate(copies):
+            after = copies[place + 1].row if place + 1 < len(copies) else now
             old = _cells(before, self._last_names)
             entries = self._entries[step.change_id]
             if after is None:
@@ -177,6 +212,16 @@ class _Past:
                     SELECT iif(plots.area_ha IS cycles.area_ha, 'area_ha ', '')
                         || iif(plots.station_id IS cycles.station_id, 'station ', '')
                     FROM plots WHERE plots.id = plot_id)""")
+            # For the cycles that an undo brings back. A deleted one is taken to have had its plot's values.
+            connection.execute(f"""
+                UPDATE change_rows SET value_{column_count + 3} = ifnull(
+                    (SELECT inherited FROM cycles WHERE id = row_id), 'area_ha station ')
+                WHERE table_name = 'cycles' AND existed""")
+
+
+def _maker_of(row_id: int, additions: list[_Additions]) -> _Step | None:
+    """None if the row is older than the log."""
+    return next((each.step for each in additions if row_id > each.after_id or row_id in each.redone_ids), None)
 
 
 def _cells(row: _Row, names: dict[str, dict[int, str]]) -> _Row:

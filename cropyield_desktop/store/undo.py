@@ -17,7 +17,7 @@ from cropyield_desktop.store.revisions import mark_changed, read_revisions
 
 # A judgement. For anything older there are backups.
 STEPS_KEPT = 100
-_LOGGED_TABLES = (*TABLES, "history", "file_rows", "layouts", "twins")
+_LOGGED_TABLES = (*TABLES, "history", "file_rows", "layouts", "twins", "foreign_reversals")
 _LOG_TABLES = ("change_tables", "change_rows")
 # Ids start at 1, so this is free for the copies that a reversal makes while it still reads the change's own.
 _SCRATCH_CHANGE_ID = 0
@@ -44,17 +44,17 @@ class TouchedRows:
 
 
 @contextmanager
-def recording(connection: sqlite3.Connection, label: str) -> Iterator[tuple[int, dict[str, TouchedRows]]]:
+def recording(connection: sqlite3.Connection, label: str) -> Iterator[tuple[Step, dict[str, TouchedRows]]]:
     """Record the enclosed writes as one undo step, which ends the redo history. Writing nothing leaves no step.
 
-    It gives the step's id, and a dictionary that is filled, by table, when the block ends.
+    It gives the step, and a dictionary that is filled, by table, when the block ends.
     """
     made_at = datetime.now().isoformat(timespec="seconds")
     change_id = connection.execute("INSERT INTO changes (label, made_at) VALUES (?, ?)", (label, made_at)).lastrowid
     assert change_id
     last_ids = _start_copying(connection, change_id, ("UPDATE", "DELETE"))
     touched: dict[str, TouchedRows] = {}
-    yield change_id, touched
+    yield Step(change_id, label, made_at), touched
     touched |= _log_touched_tables(connection, change_id, last_ids)
     if touched:
         _forget_undone_and_old_steps(connection)
@@ -89,7 +89,9 @@ def reverse(connection: sqlite3.Connection, change_id: int) -> None:
         connection.execute(f"UPDATE {log} SET change_id = ? WHERE change_id = ?", (change_id, _SCRATCH_CHANGE_ID))
     connection.execute("UPDATE changes SET undone = NOT undone WHERE id = ?", (change_id,))
     # Arrivals outlast their undoing, so that another office that has merged them learns of it.
-    connection.execute("UPDATE arrivals SET reversals = reversals + 1 WHERE change_id = ?", (change_id,))
+    statement = """UPDATE arrivals SET is_undone = (SELECT undone FROM changes WHERE id = :id), reversed_at = :now
+                   WHERE change_id = :id"""
+    connection.execute(statement, {"id": change_id, "now": datetime.now().isoformat()})
 
 
 def _put_rows_back(connection: sqlite3.Connection, change_id: int, table: str, added_after: int) -> None:

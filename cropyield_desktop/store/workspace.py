@@ -33,8 +33,8 @@ class Workspace:
         """The copy of the file as it was, if this opening upgraded it."""
         self._upgraded_copy: UpgradedCopy | None = None
         self._cache = FrameCache()
-        # Each is a change's id, and whether it was undone here and not made here.
-        self._own_steps: set[tuple[int, bool]] = set()
+        # Each has whether it was undone here and not made here. An id alone can come again after a restore.
+        self._own_steps: set[tuple[Step, bool]] = set()
         self._reading = threading.Lock()
         if create:
             create_if_blank(self.path)
@@ -81,11 +81,11 @@ class Workspace:
 
         Other writers wait meanwhile, so what `records()` gives inside the block is what the change applies to.
         """
-        with self.writing() as connection, recording(connection, label) as (change_id, touched):
-            yield Change(connection, change_id, day)
+        with self.writing() as connection, recording(connection, label) as (step, touched):
+            yield Change(connection, step.change_id, day)
         self._cache.last_change = touched
         if touched:
-            self._own_steps.add((change_id, False))
+            self._own_steps.add((step, False))
 
     @contextmanager
     def writing(self, notice: str | None = None, wait_s: float | None = None) -> Iterator[sqlite3.Connection]:
@@ -111,7 +111,7 @@ class Workspace:
                     raise Refusal(_("Someone has just changed the records. Look at them, and try again."))
                 reverse(connection, step.change_id)
         if not redo:
-            self._own_steps.add((step.change_id, True))
+            self._own_steps.add((step, True))
         return step.label
 
     def next_step(self, *, redo: bool = False) -> Step | None:
@@ -121,7 +121,7 @@ class Workspace:
 
     def is_own(self, step: Step, *, redo: bool = False) -> bool:
         """Whether what `undo` would reverse of this step was done through this opening of the workspace."""
-        return (step.change_id, redo) in self._own_steps
+        return (step, redo) in self._own_steps
 
     @property
     def simulated(self) -> bool:

@@ -11,8 +11,9 @@ from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.dialogs.fieldwork import FieldworkForms
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets.fields import DateField
+from cropyield_desktop.ui.widgets.date_field import DateField
 from cropyield_desktop.ui.widgets.layout import button, column, panel, row, text
+from cropyield_desktop.ui.widgets.prompts import message_box
 
 _SIDEBAR_WIDTH_PX = 136
 _SIDEBAR_ROW_PX = 40
@@ -41,7 +42,8 @@ class WorkspaceView(QWidget):
         self.sidebar = _sidebar(list(titles.values()))
         self.sidebar.currentRowChanged.connect(lambda place: self.go_to(self._names[place]))
         self.as_of = DateField(session.as_of)
-        self.as_of.dateChanged.connect(lambda: session.set_as_of(self.as_of.value))
+        self.as_of.changed.connect(lambda: session.set_as_of(self.as_of.value))
+        self.as_of.refused.connect(self._refuse_date)
         self._back_button = button(_("Back to today"), self._back_to_today)
         self.simulated = text(_("Simulated data: nothing in this workspace was measured."), "warning")
         self.setLayout(column(self._toolbar(on_import), (row(self.sidebar, (self._stack, 1)), 1)))
@@ -80,6 +82,10 @@ class WorkspaceView(QWidget):
 
     def _back_to_today(self) -> None:
         self.as_of.value = today()
+
+    def _refuse_date(self, reason: str) -> None:
+        self.as_of.value = self.session.as_of
+        message_box(self, reason)
 
     def _show_date(self) -> None:
         self._back_button.setVisible(self.session.as_of != today())

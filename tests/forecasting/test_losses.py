@@ -12,7 +12,7 @@ def test_a_reported_loss_lowers_the_supply_and_leaves_the_models_figure(kale):
 
 
 def test_a_second_loss_takes_its_share_of_what_the_first_left(kale):
-    fieldwork.record_loss(kale, ["c"], TODAY - DAY, 50, "hail")
+    fieldwork.record_loss(kale, ["c"], TODAY - 5 * DAY, 50, "hail")
     fieldwork.record_loss(kale, ["c"], TODAY, 50, "wind")
     assert forecast(kale).table()[["loss_pct", "yield_kg_ha"]].to_numpy().tolist() == [[75, 5000]]
 

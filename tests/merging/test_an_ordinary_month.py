@@ -5,6 +5,7 @@ The model is a list of statements. What a person said outranks the ledger, and a
 
 import os
 import random
+import re
 import shutil
 from dataclasses import dataclass, field
 from itertools import count
@@ -219,7 +220,10 @@ class Month:
         apart = (news[0] & news[1]) | undone_cycles
         preview = preview_merge(office.workspace, other.workspace.path, Decisions(), UNWATCHED)
         self.contested |= self.in_conflict(office, other, apart)
-        assert not preview.conflicts or self.contested
+        for conflict in preview.conflicts:
+            # A cycle's name, and its operations' dates, are within its own stretch of days.
+            dates = [pd.Timestamp(text) for text in re.findall(r"\d{4}-\d\d-\d\d", conflict.subject)]
+            assert not dates or (dates[0] - START).days // DAYS_APART in self.contested, conflict
         choices = {each.key: self.chance.choice(["mine", "theirs"]) for each in preview.conflicts}
         if choices:
             preview = preview_merge(office.workspace, other.workspace.path, Decisions(each=choices), UNWATCHED)

@@ -11,6 +11,7 @@ from cropyield_desktop.merging.plan import MERGE_COUNT_COLUMNS
 from cropyield_desktop.runtime.user_folder import user_folder
 from cropyield_desktop.store.workspace import Workspace
 from tests.helpers import (
+    allowing,
     assert_columns,
     confirming,
     contents,
@@ -43,6 +44,12 @@ def offices(empty, tmp_path, request):
     south = Workspace(tmp_path / "south.db", create=True)
     load(south, first=ledger(PAST, A, B))
     return empty, south
+
+
+@pytest.fixture
+def copies(empty):
+    load(empty, first=ledger(PAST, A, B))
+    return empty, copy_of(empty, "south")
 
 
 def swap(north, south, *choices):
@@ -93,8 +100,8 @@ def test_additions_corrections_renames_and_deletions_of_both_are_kept(offices):
 
 
 @pytest.mark.parametrize(("choice", "weight_kg"), [("mine", 10000), ("theirs", 7000), ("both", 17000)])
-def test_two_weighings_of_one_harvest_are_a_conflict(offices, choice, weight_kg):
-    north, south = offices
+def test_two_weighings_of_one_harvest_are_a_conflict(copies, choice, weight_kg):
+    north, south = copies
     weigh(north, "2025-05-15", 10000)
     weigh(south, "2025-05-15", 7000)
     before = contents(north)
@@ -132,8 +139,8 @@ def test_a_person_outranks_a_file_and_a_later_version_an_earlier(offices):
     ("choice", "cycles"), [("mine", AS_FIRST[:2]), ("theirs", [*AS_FIRST[:2], ("B", "kale", "04-05", 8000)])]
 )
 @pytest.mark.parametrize("table", ["plots", "cycles"])
-def test_work_on_what_the_other_office_deleted_is_a_conflict(offices, table, choice, cycles):
-    north, south = offices
+def test_work_on_what_the_other_office_deleted_is_a_conflict(copies, table, choice, cycles):
+    north, south = copies
     delete(north, table, "plot == 'B'")
     weigh(south, "2025-05-15", 8000)
     with pytest.raises(Refusal, match="Deleted → Worked on since"):
@@ -142,8 +149,8 @@ def test_work_on_what_the_other_office_deleted_is_a_conflict(offices, table, cho
     assert cycles_of(north) == cycles
 
 
-def test_an_undo_and_a_redo_reach_the_office_that_has_merged_the_step(offices):
-    north, south = offices
+def test_an_undo_and_a_redo_reach_the_office_that_has_merged_the_step(copies):
+    north, south = copies
     weigh(north, "2025-05-15", 8000)
     type_cells(north, "operations", "quantity_kg == 10000", quantity_kg=9500)
     merge(south, north)
@@ -157,9 +164,9 @@ def test_an_undo_and_a_redo_reach_the_office_that_has_merged_the_step(offices):
         assert cycles_of(south) == cycles
 
 
-def test_rows_follow_a_merged_name_and_a_corrected_area(offices):
-    north, south = offices
-    merge_names(north, "plots", ["B"], "A")
+def test_rows_follow_a_merged_name_and_a_corrected_area(copies):
+    north, south = copies
+    confirming(merge_names, north, "plots", ["B"], "A")
     confirming(type_cells, north, "plots", "plot == 'A'", area_ha=0.4, answer=1)
     sow(south, "B")
     sow(south, "A", "2025-07-01")
@@ -168,8 +175,8 @@ def test_rows_follow_a_merged_name_and_a_corrected_area(offices):
     assert cycles[cycles["crop"] == "chard"][["plot", "area_ha"]].to_numpy().tolist() == [["A", 0.4]] * 2
 
 
-def test_names_that_clash_or_are_swapped_and_cuts_after_a_harvest_lose_nothing(offices):
-    north, south = offices
+def test_names_that_clash_or_are_swapped_and_cuts_after_a_harvest_lose_nothing(copies):
+    north, south = copies
     swap(north, south)
     for old, new in (("A", "x"), ("B", "A"), ("x", "B")):
         type_cells(north, "plots", f"plot == '{old}'", plot=new)
@@ -206,8 +213,8 @@ def test_offices_that_imported_different_versions_are_asked_and_not_doubled(empt
     assert cycles_of(empty) == [*AS_FIRST[:2], ("C", "kale", "04-05", 0)]
 
 
-def test_weather_from_both_is_joined_cell_by_cell(offices):
-    north, south = offices
+def test_weather_from_both_is_joined_cell_by_cell(copies):
+    north, south = copies
     load(north, weather="station,date,rainfall_mm\nS,2025-01-01,1\nS,2025-01-02,2")
     load(south, weather="station,date,rainfall_mm,temperature_c\nS,2025-01-02,3,20\nS,2025-01-03,4,21")
     swap(north, south)
@@ -269,3 +276,113 @@ def test_a_workspace_is_not_merged_with_itself_or_with_a_demo(empty, demo):
     for other, cause in ((empty, "is this workspace"), (demo, "simulated")):
         with pytest.raises(Refusal, match=cause):
             merge(empty, other)
+
+
+@pytest.mark.parametrize("typed_cuts", [[("05-15", 5000, False)], [("05-15", 5000, False), ("05-22", 3000, True)]])
+def test_a_ledgers_whole_weight_includes_what_the_other_office_weighed(copies, typed_cuts):
+    north, south = copies
+    load(north, second=ledger(PAST, A, B.replace(",,", ",2025-05-22,8000")))
+    for day, weight_kg, last_cut in typed_cuts:
+        weigh(south, f"2025-{day}", weight_kg, last_cut=last_cut)
+    swap(north, south)
+    assert cycles_of(north)[-1] == ("B", "kale", "04-05", 8000)
+
+
+def test_a_choice_that_is_undone_is_asked_again(copies):
+    north, south = copies
+    weigh(north, "2025-05-15", 8000)
+    weigh(south, "2025-05-15", 7000)
+    merge(north, south, "theirs")
+    assert story_of_row(north, "operations", north.records().operations.index[-1])[-1].startswith(
+        "2025-10-15, chosen in a merge with south.db"
+    )
+    merge(south, north)
+    north.undo()
+    with pytest.raises(Refusal, match="Weight 7,000 kg → Weight 8,000 kg"):
+        merge(south, north)
+
+
+def test_the_latest_undo_or_redo_reaches_a_third_office(empty, tmp_path):
+    load(empty, first=ledger(PAST, A, B), rain="station,date,rainfall_mm\nS,2025-01-01,1")
+    load(empty, heat="station,date,temperature_c\nS,2025-01-01,30")
+    weigh(empty, "2025-05-15", 8000)
+    south = copy_of(empty, "south")
+    empty.undo()
+    empty.undo()
+    merge(south, empty)
+    assert (cycles_of(south), south.records().weather["temperature_c"].count()) == (AS_FIRST, 0)
+    south.undo()
+    third = Workspace(tmp_path / "third.db", create=True)
+    merge(third, south)
+    assert cycles_of(third)[-1] == ("B", "kale", "04-05", 8000)
+
+
+def test_keys_that_take_each_others_places_and_a_number_that_became_text_are_merged(copies):
+    north, south = copies
+    load(north, phases="crop,phase,operation\nkale,1,sowing\nkale,2,thinning\nkale,3,weeding")
+    merge(south, north)
+    type_cells(north, "phases", "phase == 3", phase=4)
+    type_cells(north, "phases", "phase == 2", phase=3)
+    type_cells(north, "plots", "plot == 'A'", ph=6)
+    type_cells(south, "plots", "plot == 'B'", ph="acid")
+    type_cells(south, "plots", "plot == 'A'", ph=6)
+    merge(south, north)
+    merge(north, south)
+    assert list(south.records().phases["phase"]) == [1, 3, 4]
+
+
+def test_what_both_recorded_of_one_storm_or_order_is_asked_about_as_a_whole(copies):
+    north, south = copies
+    for office, day, weeks in ((north, "04-20", 1), (south, "04-21", 8)):
+        fieldwork.record_loss(office, [GROWING], pd.Timestamp(f"2025-{day}"), 40, "hail")
+        fieldwork.add_contract(office, "Shop", "kale", pd.Timestamp("2025-10-20"), weeks, 100 * weeks)
+    assert swap(north, south, "mine")["conflicts"].sum() == 2
+    assert len(north.records().damage) == 1
+    assert north.records().contracts[["quantity_kg", "until"]].to_numpy().tolist() == [[100, pd.NaT]]
+
+
+def test_two_fields_of_one_name_and_a_typed_plot_that_the_other_deleted_can_be_kept(copies):
+    north, south = copies
+    load(north, plots="plot,area_ha,latitude\n1,0.5,24.1\nZ,0.4,")
+    delete(north, "plots", "plot == 'Z'")
+    load(south, plots="plot,area_ha,latitude\n1,0.6,22.6")
+    type_cells(south, "plots", None, plot="Z", area_ha=0.7)
+    merge(north, south, "both", "theirs")
+    assert sorted(north.records().plots["plot"]) == ["1", "1 (2)", "A", "B", "Z"]
+
+
+def test_ledgers_in_different_units_agree(empty, tmp_path):
+    south = Workspace(tmp_path / "south.db", create=True)
+    load(empty, first=ledger(PAST, A, B))
+    load(south, first=ledger(PAST.replace("10000", "10000.2"), A, B))
+    assert swap(empty, south)["conflicts"].sum() == 0
+
+
+def test_copies_of_format_1_whose_logs_begin_apart_or_hold_an_undo_agree_on_their_rows(tmp_path):
+    north = shutil.copyfile(FIXTURES / "1" / "workspace.db", tmp_path / "north.db")
+    work_count = len(run_sql(north, "SELECT id FROM operations"))
+    change_as_format_1(north, "Name", "operations", "id = 2", "UPDATE operations SET operation = 'hoeing' WHERE id = 2")
+    insert = "INSERT INTO operations SELECT NULL, cycle_id, 'weeding', date, NULL, NULL FROM operations WHERE id = 1"
+    change_as_format_1(north, "Slip", "operations", "FALSE", insert)
+    south = shutil.copyfile(north, tmp_path / "south.db")
+    for log in ("change_rows", "change_tables"):
+        run_sql(north, f"DELETE FROM {log} WHERE change_id = (SELECT id FROM changes WHERE label = 'Name')")
+    run_sql(north, "DELETE FROM changes WHERE label = 'Name'")
+    # The slip is undone there, and the hoeing put off here.
+    run_sql(south, "DELETE FROM operations WHERE operation = 'weeding'")
+    run_sql(south, "UPDATE changes SET undone = 1 WHERE label = 'Slip'")
+    put_off = "UPDATE operations SET date = date(date, '+1 day') WHERE id = 2"
+    change_as_format_1(north, "Date", "operations", "id = 2", put_off)
+    north = Workspace(north)
+    swap(north, Workspace(south))
+    assert len(north.records().operations) == work_count
+
+
+def test_a_row_that_has_gone_from_a_ledger_imported_before_the_upgrade_is_asked_about(empty):
+    load(empty, first=ledger(PAST, A, B))
+    # As the upgrade leaves it.
+    run_sql(empty.path, "DELETE FROM file_rows")
+    with pytest.raises(Refusal, match="B 2025-04-05 · B · kale: Recorded → Gone"):
+        load(empty, second=ledger(PAST, A, B.replace("B", "C")))
+    load(empty, permissions=allowing(gone="remove"), second=ledger(PAST, A, B.replace("B", "C")))
+    assert cycles_of(empty) == [*AS_FIRST[:2], ("C", "kale", "04-05", 0)]

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from cropyield_desktop import Refusal
 from cropyield_desktop.app import fieldwork
 from cropyield_desktop.app.circumstances import keep_forecast_for_checks
 from cropyield_desktop.app.writing import NeedsAnswer
@@ -36,7 +37,7 @@ def ledger_row(weight_kg, date="2025-10-15"):
 @pytest.mark.parametrize(
     ("typed", "file", "words"),
     [
-        (weigh(97_000), ledger_row(97_000), "194,000 kg/ha, where this crop usually gives about 20,000"),
+        (weigh(97_000), ledger_row(97_000), "97,000 kg in all is far more than the 10,000 kg"),
         (weigh(40_000), ledger_row(40_000), "far more than the 10,000 kg"),
         (weigh(2400), ledger_row(2400), "2,400 kg would be its last cut, but about 10,000 kg"),
         (weigh(9700, TODAY + 9 * DAY), ledger_row(9700, "2025-10-24"), "that day has not come"),
@@ -50,6 +51,16 @@ def ledger_row(weight_kg, date="2025-10-15"):
             lambda farm: fieldwork.record_sowing(farm, "leek", ["P0"], "sowing", TODAY),
             {"ledger": f"{HEAD}P0,leek,2025-10-15,,"},
             f"kale from {SOWN} still stands there",
+        ),
+        (
+            weigh(1_000_000, last_cut=False),
+            {"work": f"cycle,operation,date,quantity_kg\n{GROWING},picking,2025-10-15,1000000"},
+            "far more than the 10,000 kg",
+        ),
+        (
+            lambda farm: type_cells(farm, "plots", None, plot="p0", area_ha=0.5),
+            {"plots": "plot,area_ha\np0,0.5"},
+            "“p0” would be new, but there is “P0” already",
         ),
         (
             lambda farm: type_cells(farm, "plots", None, plot="New", area_ha=5),
@@ -100,10 +111,36 @@ def test_growing_cycles_follow_their_plots_corrected_area_and_past_ones_are_aske
         return list(farm.records().cycles.query("plot == 'P0'")["area_ha"])
 
     (question,) = confirming(type_cells, farm, "plots", "plot == 'P0'", area_ha=0.4, answer=answer)
-    assert question.startswith("2 cycles on plot P0")
+    assert question.startswith("Should these cycles be corrected with their plot?\nPlot P0, 2 cycles")
     assert areas_ha() == [past_ha, past_ha, 0.4]
     farm.undo()
-    with pytest.raises(ImportBlocked, match="2 cycles on plot P0"):
+    with pytest.raises(ImportBlocked, match="Plot P0, 2 cycles"):
         load(farm, plots="plot,area_ha\nP0,0.4")
     load(farm, permissions=allowing(past_cycles=choice), plots="plot,area_ha\nP0,0.4")
     assert areas_ha() == [past_ha, past_ha, 0.4]
+
+
+def test_an_order_or_a_loss_that_may_be_recorded_already_is_asked_about(farm):
+    fieldwork.add_contract(farm, "School", "kale", TODAY, 3, 300)
+    with pytest.raises(ImportBlocked, match="School has ordered 300 kg of kale for the week of 2025-10-20 already"):
+        load(farm, orders="buyer,crop,week_start,quantity_kg\nSchool,kale,2025-10-13,300\nSchool,kale,2025-10-20,300")
+    fieldwork.add_contract(farm, "School", "kale", TODAY + 21 * DAY, 1, 300)
+    fieldwork.record_loss(farm, [GROWING], TODAY - DAY, 40, "hail")
+    with pytest.raises(NeedsAnswer, match="a loss of 40% is recorded for 2025-10-14 already"):
+        fieldwork.record_loss(farm, [GROWING], TODAY, 40, "hail")
+    with pytest.raises(NeedsAnswer, match="“Kale” would be new"):
+        fieldwork.add_contract(farm, "Shop", "Kale", TODAY, 1, 300)
+
+
+@pytest.mark.parametrize(
+    ("table", "where", "cells", "words"),
+    [
+        ("plots", "plot == 'P0'", {"plot": "P1"}, "There is already a row for P1"),
+        ("cycles", "cycle == 'P1 2025-03-01'", {"cycle": GROWING}, "There is already a row for P0"),
+        ("cycles", f"cycle == '{GROWING}'", {"area_ha": 0.005}, "0.005 ha, on a plot of 0.5 ha"),
+        ("operations", f"cycle == '{GROWING}'", {"date": "2024-09-05"}, "has no harvest, but the plot was sown again"),
+    ],
+)
+def test_a_name_in_use_a_tiny_area_and_a_wrong_year_are_not_just_saved(farm, table, where, cells, words):
+    with pytest.raises(Refusal, match=words):
+        type_cells(farm, table, where, **cells)

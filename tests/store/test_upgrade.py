@@ -74,7 +74,7 @@ def test_the_upgrade_gives_every_row_a_source_that_its_old_steps_keep(format_1):
     assert sources[UID].nunique() == len(sources) > 400
     assert sources[ARRIVAL].isin(provenance.arrivals.index).all()
     assert remembered_layouts(workspace) == {"some headings": {"date_order": "dmy"}}
-    assert "corrected in the app" in load(workspace, plots="plot,area_ha\nP02,0.77").notes[0]
+    assert "was typed in the app, and stands" in load(workspace, plots="plot,area_ha\nP02,0.77").notes[0]
     workspace.undo()
 
     before = contents(workspace), provenance.history.to_csv()

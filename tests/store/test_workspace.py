@@ -11,7 +11,7 @@ from cropyield_desktop.records.provenance import (
     UID,
 )
 from cropyield_desktop.runtime.messages import Refusal
-from cropyield_desktop.store.provenance import read_provenance
+from cropyield_desktop.store.provenance import read_all_provenance, read_provenance
 from tests.helpers import assert_columns, contents, delete, load, type_cells
 
 
@@ -47,7 +47,7 @@ def test_every_row_has_an_identity_and_a_source_and_every_change_is_kept(empty, 
     assert_columns(deleted_rows(empty, "plots"), DELETED_ROW_COLUMNS)
     assert deleted_rows(empty, "plots").to_numpy().tolist() == [["Plots: A", "2025-10-15, in the app"]]
 
-    provenance = read_provenance(empty, ["plots"], None)
+    provenance = read_all_provenance(empty)
     assert_columns(provenance.rows["plots"], ROW_SOURCE_COLUMNS)
     assert_columns(provenance.arrivals, ARRIVAL_COLUMNS)
     assert_columns(provenance.history, HISTORY_COLUMNS)

@@ -115,19 +115,24 @@ def test_an_unexpected_error_is_logged_and_shown_and_the_window_lives_on(opened,
     assert len(visit(opened, "forecasts").table.frame_model.frame)
 
 
-@pytest.mark.parametrize("select_all", [False, True])
-def test_a_date_is_typed_as_it_is_written(window, empty, select_all):
+def test_a_date_is_typed_as_it_is_written(window, empty):
     window.open_workspace(empty.path)
     field = window.view.as_of
     for typed in ("2018-07-05", "2019/7/5", "2020.1.12", "20211231", "2024-02-29", "2023-11-1"):
         field.clearFocus()
         field.setFocus(Qt.FocusReason.TabFocusReason)
-        if select_all:
-            field.lineEdit().selectAll()
-        else:
-            field.setSelectedSection(field.Section.YearSection)
         type_keys(window, typed + "\n")
         assert window.session.as_of == pd.Timestamp(typed)
+    for pasted, meant in (("2024/12/6\r\n", "2024-12-06"), ("9/19", "2025-09-19"), ("113/7/5", "2024-07-05")):
+        QApplication.clipboard().setText(pasted)
+        field.selectAll()
+        field.paste()
+        type_keys(window, "\n")
+        assert (field.text(), window.session.as_of) == (meant, pd.Timestamp(meant))
+    field.selectAll()
+    type_keys(window, "2025-02-30\n")
+    assert "2025-02-30" in window.findChild(QMessageBox).text()
+    assert field.text() == "2024-07-05"
 
 
 def test_a_backup_that_fails_on_closing_is_reported_before_the_window_goes(window, empty, tmp_path):

@@ -22,6 +22,8 @@ _USABLE_COLUMNS = {name: table.names for name, table in TABLES.items()} | {
     "monthly_weather": (*TABLES["monthly_weather"].names, *WEATHER_VARIABLES),
 }
 # By kind, what a column stands in for where no other column has that meaning.
+# Such a column says nothing of its row, and changes with every row that is inserted above.
+_ROW_NUMBER_HEADINGS = ("no", "no.", "row", "序號", "序", "項次")
 _STAND_INS = {"contracts": {"date": "week_start"}, DIARY: {"time": "date"}, "operations": {"time": "date"}}
 
 
@@ -62,7 +64,7 @@ def meanings_in_kind(
     kept: list[Meaning | None] = []
     for place, (heading, meaning) in enumerate(zip(headings, meanings, strict=True)):
         ignored_by_user = meaning is None and place in chosen
-        is_comment = heading.startswith("#")
+        is_comment = heading.startswith("#") or (place not in chosen and heading.casefold() in _ROW_NUMBER_HEADINGS)
         if meaning and place not in outranked and _is_usable(kind, meaning, headings):
             kept.append(meaning)
         elif takes_attributes and heading and not is_comment and not ignored_by_user:

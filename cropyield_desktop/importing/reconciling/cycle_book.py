@@ -17,7 +17,7 @@ from cropyield_desktop.importing.reconciling.ledgers import ledger_entries, less
 from cropyield_desktop.importing.reconciling.links import Links
 from cropyield_desktop.importing.reconciling.retold_cycles import IS_ANEW, STAYS_IN, tied_to_stored
 from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, with_other_known_cuts
-from cropyield_desktop.importing.reconciling.unnamed_cycles import cycle_names
+from cropyield_desktop.importing.reconciling.unnamed_cycles import cycle_names, repeats_earlier_row
 from cropyield_desktop.records.faults import ORIGIN, Fault
 from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.records.provenance import UID
@@ -62,30 +62,33 @@ class CycleBook:
         entries = tied_to_stored(entries, rows, self._links, today)
         if entries.operations.empty:
             return {}
-        cycles, operations = self._named(entries)
+        cycles, operations = self._named(entries, kind)
         operations = self._with_plans_known(operations, today)
-
-        by_cut = operations.pop(CYCLE_NUMBER).isin(entries.weighed_by_cut)
-        is_anew = operations.pop(IS_ANEW)
-        is_active = operations["cycle"].isin(operations["cycle"][is_anew])
+        is_in_changed_cycle = operations["cycle"].isin(operations["cycle"][operations[IS_ANEW]])
+        is_by_cut = operations[CYCLE_NUMBER].isin(entries.weighed_by_cut)
         known = self._operations[~self._operations[STORED_ID].isin(self._gone_ids())]
-        of_whole_crops = less_known_pickings(operations[is_anew & ~by_cut], known, self.faults)
-        of_cuts = operations[:0]
-        if (by_cut & is_active).any():
+
+        of_whole_crops = operations[is_in_changed_cycle & ~is_by_cut]
+        parts = [less_known_pickings(of_whole_crops[of_whole_crops[IS_ANEW]], known, self.faults)]
+        if (is_in_changed_cycle & is_by_cut).any():
             with_known = with_other_known_cuts if kind == LEDGER else with_earlier_operations
             awaiting_cuts = cycles["cycle"][cycles.index.isin(entries.awaiting_cuts)]
-            of_cuts = self._with_open_ends(with_known(operations[by_cut], known), known, cycles, awaiting_cuts)
-            of_cuts = of_cuts[of_cuts["cycle"].isin(operations["cycle"][is_active])]
-        active = pd.concat([of_whole_crops, of_cuts, operations[is_active & ~is_anew & ~by_cut]], ignore_index=True)
-        # Nothing new is said of these cycles, so not even which of their cuts is the last can change.
-        idle = operations[~is_active]
-        idle = self._links.as_stored(idle, "operations", {"operation": is_anew[idle.index]})
-        operations = pd.concat([with_numbered_fertilizations(active), idle], ignore_index=True)
+            of_cuts = self._with_open_ends(with_known(operations[is_by_cut], known), known, cycles, awaiting_cuts)
+            parts.append(of_cuts[of_cuts["cycle"].isin(operations["cycle"][is_in_changed_cycle])])
+        parts.append(of_whole_crops[~of_whole_crops[IS_ANEW]])
+        of_changed_cycles = with_numbered_fertilizations(pd.concat(parts, ignore_index=True))
+
+        operations = pd.concat([of_changed_cycles, self._as_they_stand(operations[~is_in_changed_cycle])])
+        operations = operations.drop(columns=[CYCLE_NUMBER, IS_ANEW]).reset_index(drop=True)
         plots = self._new_plots(cycles)
         self._remember(plots, cycles, operations)
         return {"plots": plots, "cycles": cycles, "operations": operations}
 
-    def _named(self, entries: Entries) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _as_they_stand(self, operations: pd.DataFrame) -> pd.DataFrame:
+        """Nothing new is said of these cycles, so not even which of their cuts is the last can change."""
+        return self._links.as_stored(operations, "operations", {"operation": operations[IS_ANEW]})
+
+    def _named(self, entries: Entries, kind: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The cycles and the operations, each with its cycle's name."""
         operations = entries.operations
         unplaced = operations[operations[STAYS_IN].isna()]
@@ -100,8 +103,15 @@ class CycleBook:
         names = cycles["cycle"].astype("str")
         if names.isna().any():
             names = cycle_names(to_match, self._cycles, self._operations, self._corrected_cycles(), self.faults)
+        if kind == LEDGER:
+            is_new = cycles["cycle"].isna() & ~names.isin(self._cycles["cycle"])
+            self.faults += self._rows_pasted_again(cycles[is_new & ~cycles.index.isin(entries.weighed_by_cut)])
         operations = operations.assign(cycle=operations[STAYS_IN].fillna(operations[CYCLE_NUMBER].map(names)))
         return cycles.assign(cycle=names), operations.drop(columns=STAYS_IN)
+
+    def _rows_pasted_again(self, new_cycles: pd.DataFrame) -> list[Fault]:
+        occurrences = new_cycles[ORIGIN].map(self._links.recognition.rows["occurrence"])
+        return repeats_earlier_row(new_cycles[occurrences > 0])
 
     def _with_plans_known(self, operations: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
         """A plan is known from today, unless it is the one that was known latest already."""
@@ -128,8 +138,8 @@ class CycleBook:
         provenance, stored = self._links.provenance, self._links.stored
         names: set[str] = set()
         for table, columns in (("cycles", ["plot", "crop"]), ("operations", ["date"])):
-            entries = provenance.cell_history(table)
-            ids = entries["row_id"][entries["column_name"].isin(columns) & (entries["source"] == "typed")]
+            entries = provenance.typed_cells(table)
+            ids = entries["row_id"][entries["column_name"].isin(columns)]
             names.update(stored[table]["cycle"][stored[table].index.isin(ids)])
         return names
 
@@ -140,7 +150,7 @@ class CycleBook:
         return KnownLand(
             self._plot_areas_ha,
             pd.MultiIndex.from_frame(repeated[["plot", "crop", "date"]]),
-            pd.Index(self._links.recognition.further_cuts),
+            pd.Index(self._links.recognition.further_cut_origins),
         )
 
     def _with_open_ends(

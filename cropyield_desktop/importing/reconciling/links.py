@@ -10,12 +10,12 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.kinds import LEDGER
 from cropyield_desktop.importing.reconciling.entries import SLOT, STORED_ID
-from cropyield_desktop.importing.reconciling.row_pairs import parsed
+from cropyield_desktop.importing.reconciling.row_facts import parsed
 from cropyield_desktop.importing.reconciling.versions import Recognition
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.frames import Records, column_or_blank
-from cropyield_desktop.records.provenance import DELETED, UID, WHOLE_ROW, Provenance
-from cropyield_desktop.records.tables import is_working_column
+from cropyield_desktop.records.provenance import DELETED, REPLACED, UID, WHOLE_ROW, Provenance
+from cropyield_desktop.records.tables import PLANS, is_working_column
 
 
 class Links:
@@ -36,7 +36,7 @@ class Links:
     def all_links(self) -> pd.DataFrame:
         """The `SLOT` and `UID` of each link of each remembered row that is not replaced, with its `file_row` id."""
         file_rows = self.provenance.file_rows
-        file_rows = file_rows[file_rows["state"] != "replaced"]
+        file_rows = file_rows[file_rows["state"] != REPLACED]
         links = [
             (row_id, slot, uid)
             for row_id, of_row in zip(file_rows.index, parsed(file_rows["links"]), strict=True)
@@ -55,8 +55,9 @@ class Links:
 
     @cached_property
     def emptied_columns(self) -> dict[int, set[str]]:
-        """By origin, those of them that are now empty. A column that the sheet no longer has says nothing."""
-        emptied = {origin: set(before) - set(now) for origin, now, before in self._corrections}
+        """By origin, those of them that are now empty. An extract, or a column that the sheet lacks, says nothing."""
+        supersedes = self.recognition.rows["supersedes"]
+        emptied = {origin: set(before) - set(now) for origin, now, before in self._corrections if supersedes[origin]}
         in_sheets: dict[int, set[str]] = {}
         for sheet in self.recognition.sheets:
             for origin in sheet.rows[ORIGIN][sheet.rows[ORIGIN].isin(list(emptied))]:
@@ -97,6 +98,10 @@ class Links:
     def is_deleted(self, table: str, uids: pd.Series) -> pd.Series:
         """For each uid, whether its row was deleted and is to stay so."""
         return uids.isin(self._deleted_uids) & self.provenance.ids_of(table, uids).isna()
+
+    def was_plan(self, uids: pd.Series) -> pd.Series:
+        """For each uid, whether it is a deleted plan's."""
+        return uids.map(self.provenance.deleted_rows("operations")["operation"]).isin(PLANS)
 
     def overruled_origins(self) -> pd.Index:
         """Of the rows whose stored rows a person has deleted or corrected since."""

@@ -33,6 +33,11 @@ def matched(
         stored = stored.iloc[np.argsort(~stored.index.isin(told_ids), kind="stable")]
     stored = stored.assign(**{OCCURRENCE: occurrences(stored, table), _ID: stored.index})
     ids = ids.fillna(_look_up_ids(rows, stored, [*table.key, OCCURRENCE]))
+    if table.name == "contracts":
+        # An order that does not say when it became known is the same order all the same.
+        undated = rows[ids.isna() & rows["known_on"].isna()]
+        key = ["buyer", "crop", "week_start", OCCURRENCE]
+        ids = ids.fillna(_look_up_ids(undated, stored.drop([*ids.dropna(), *told_ids], errors="ignore"), key))
     if table.name == "operations" and rows["cycle"][ids.isna()].isin(stored["cycle"]).any():
         ids = ids.fillna(_ids_of_renamed_cuts(rows, stored.drop(told_ids, errors="ignore"), ids))
         can_move = stored["operation"].isin([*ONCE_IN_A_CYCLE, *PLANS]) | stored.index.isin(unowned_ids)

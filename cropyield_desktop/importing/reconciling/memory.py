@@ -8,10 +8,10 @@ import pandas as pd
 from cropyield_desktop.importing.reconciling.entries import SLOT
 from cropyield_desktop.importing.reconciling.links import Links
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
-from cropyield_desktop.importing.reconciling.row_pairs import parsed
+from cropyield_desktop.importing.reconciling.row_facts import parsed
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.frames import Records
-from cropyield_desktop.records.provenance import FILE_ROW_COLUMNS, FILE_ROW_KEY, UID
+from cropyield_desktop.records.provenance import DROPPED, FILE_ROW_COLUMNS, FILE_ROW_KEY, PRESENT, REPLACED, UID
 from cropyield_desktop.records.tables import PUBLISHED_TABLES
 
 
@@ -19,34 +19,37 @@ def rows_to_remember(
     preview: ImportPreview, links: Links, after: Records, left_out: set[int], removed_ids: list[int]
 ) -> pd.DataFrame:
     """Remembered rows that are new or altered, with `ORIGIN` in place of their arrival. New ones have a negative id."""
-    recognition, stored = links.recognition, links.provenance.file_rows
-    rows = recognition.rows[~recognition.rows.index.isin(left_out)]
+    rows = links.recognition.rows[~links.recognition.rows.index.isin(left_out)]
+    fresh = _fresh_rows(rows, preview, links, after)
+    restated = _restated_rows(rows, links, removed_ids).drop(fresh.index, errors="ignore")
+    columns = [*(name for name in FILE_ROW_COLUMNS if name != "arrival"), ORIGIN]
+    return pd.concat([restated[columns], fresh[columns]])
+
+
+def _fresh_rows(rows: pd.DataFrame, preview: ImportPreview, links: Links, after: Records) -> pd.DataFrame:
+    """Those of the import's rows that are new, corrected, or have made a record."""
     touched = [frame[ORIGIN] for changes in preview.changes.values() for frame in (changes.new, changes.changed)]
     is_fresh = ~rows["is_unchanged"] | rows.index.isin(np.concatenate([[], *touched]))
     fresh = _with_links(rows[is_fresh], preview, links, after)
-    fresh = fresh.assign(state=np.where(fresh["is_outdated"], "dropped", "present"), **{ORIGIN: fresh.index})
+    fresh = fresh.assign(state=np.where(fresh["is_outdated"], DROPPED, PRESENT), **{ORIGIN: fresh.index})
     fresh = fresh.drop_duplicates(FILE_ROW_KEY, keep="last")
+    return fresh.set_axis(_stored_ids(fresh, links.provenance.file_rows))
 
-    states = pd.concat(
-        [
-            pd.Series("dropped", [*recognition.old_ids, *recognition.gone_ids], dtype="str"),
-            pd.Series(
-                "replaced",
-                [*removed_ids, *rows["earlier_id"][~rows["is_unchanged"]].dropna().astype("int64")],
-                dtype="str",
-            ),
-        ]
-    )
-    ledgers = rows.dropna(subset="earlier_id").groupby("earlier_id")["ledger"].last()
-    retired = stored.assign(state=states.groupby(level=0).last().reindex(stored.index).fillna(stored["state"]))
-    retired["ledger"] = ledgers.reindex(stored.index).fillna(stored["ledger"]).astype("int64")
-    retired = retired[(retired["state"] != stored["state"]) | (retired["ledger"] != stored["ledger"])]
 
-    ids = _stored_ids(fresh, stored)
-    first_origin = recognition.rows.index.max() if len(recognition.rows) else 0
-    retired = retired.drop(ids, errors="ignore").assign(**{ORIGIN: first_origin})
-    columns = [*(name for name in FILE_ROW_COLUMNS if name != "arrival"), ORIGIN]
-    return pd.concat([retired[columns], fresh.set_axis(ids)[columns]])
+def _restated_rows(rows: pd.DataFrame, links: Links, removed_ids: list[int]) -> pd.DataFrame:
+    """The remembered rows that get another state or lineage."""
+    recognition, stored = links.recognition, links.provenance.file_rows
+    superseding = rows[rows["supersedes"] & ~rows["is_outdated"]]
+    # What another source says of a record does not replace this one's row.
+    corrections = rows[rows["is_own"] & ~rows["is_unchanged"]]
+    states = stored["state"].mask(stored.index.isin([*recognition.old_ids, *recognition.gone_ids]), DROPPED)
+    states = states.mask(stored.index.isin(superseding["earlier_id"]), PRESENT)
+    states = states.mask(stored.index.isin([*removed_ids, *corrections["earlier_id"]]), REPLACED)
+    lineages = superseding.groupby("earlier_id")["lineage"].last().reindex(stored.index).fillna(stored["lineage"])
+    # They need an arrival, and any of this import's serves.
+    any_origin = recognition.rows.index.max() if len(recognition.rows) else 0
+    restated = stored.assign(state=states, lineage=lineages.astype("int64"), **{ORIGIN: any_origin})
+    return restated[(states != stored["state"]) | (lineages != stored["lineage"])]
 
 
 def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame) -> np.ndarray:

@@ -3,8 +3,10 @@
 What a person typed outranks any file, and a file outranks its own earlier version. Between anything else, it asks.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,15 +15,23 @@ from cropyield_desktop.importing.answers import Permissions
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
 from cropyield_desktop.importing.reconciling.links import Links
 from cropyield_desktop.records.decisions import Conflict
-from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET, Fault, faults_in
-from cropyield_desktop.records.frames import are_same, as_stored
-from cropyield_desktop.records.provenance import INHERITED, UID
+from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET
+from cropyield_desktop.records.frames import ROUNDING_SHARE, are_same, as_stored
+from cropyield_desktop.records.provenance import INHERITED, REPLACED, UID, took_from_plot
 from cropyield_desktop.records.row_words import cells_in_words, row_in_words
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PUBLISHED_TABLES, Table, is_working_column
 from cropyield_desktop.runtime.messages import _
 
-# A judgement: two sources that differ by less have rounded or converted one figure.
-_ROUNDING_SHARE = 0.01
+
+class _Verdict(NamedTuple):
+    """On one column: for each row, how the file's value meets the stored one."""
+
+    is_typed: pd.Series
+    is_rounding: pd.Series
+    """Of another source's value."""
+    contradicts: pd.Series
+    goes_back: pd.Series
+    """To a value that a later version replaced."""
 
 
 @dataclass(eq=False)
@@ -30,8 +40,8 @@ class Ruling:
 
     rows: pd.DataFrame
     """By id, with the cells emptied that are not taken."""
-    kept: list[Fault] = field(default_factory=list)
-    """The values that gave way to what a person typed."""
+    kept: list[str] = field(default_factory=list)
+    """A line for each row in which the file gave way to what a person typed."""
     conflicts: list[Conflict] = field(default_factory=list)
     added_ids: list[int] = field(default_factory=list)
     """Of the rows beside which the incoming one is to stand as well."""
@@ -48,15 +58,16 @@ class Precedence:
 
     @cached_property
     def owners(self) -> pd.DataFrame:
-        """A row for each stored row's `id` and the `ledger` of each file that tells of it."""
+        """A row for each stored row's `id` and the `lineage` of each file that tells of it."""
         file_rows = self._provenance.file_rows
         links = self._links.all_links
-        uids, ledgers = links[UID], links["file_row"].map(file_rows["ledger"])
+        uids = links[UID]
+        lineages = links["file_row"].map(file_rows["lineage"])
         if self._table.name == "cycles":
-            of_cycles = file_rows[file_rows["kind"].isin([LEDGER, DIARY]) & (file_rows["state"] != "replaced")]
+            of_cycles = file_rows[file_rows["kind"].isin([LEDGER, DIARY]) & (file_rows["state"] != REPLACED)]
             uids = pd.concat([uids, of_cycles["cycle_uid"]], ignore_index=True)
-            ledgers = pd.concat([ledgers, of_cycles["ledger"]], ignore_index=True)
-        return pd.DataFrame({"id": self._provenance.ids_of(self._table.name, uids), "ledger": ledgers}).dropna()
+            lineages = pd.concat([lineages, of_cycles["lineage"]], ignore_index=True)
+        return pd.DataFrame({"id": self._provenance.ids_of(self._table.name, uids), "lineage": lineages}).dropna()
 
     @cached_property
     def unowned_ids(self) -> pd.Index:
@@ -71,40 +82,56 @@ class Precedence:
         result = Ruling(incoming.copy())
         if self._permissions.overwrite or incoming.empty:
             return result
-        is_of_another_file = self._is_of_another_file(incoming)
         disputed = {}
+        stands = {}
         for name in [each for each in incoming if not is_working_column(each)]:
-            differs = incoming[name].notna() & ~are_same(incoming[name], before[name])
-            if not differs.any():
+            if (incoming[name].isna() | are_same(incoming[name], before[name])).all():
                 continue
-            is_typed = differs & self._is_typed(name, before)
-            if name == "operation":
-                # A later cut shows that one was not the last, whoever thought so.
-                is_typed &= ~((before[name] == HARVEST) & (incoming[name] == PICKING))
-            replaces = differs & before[name].notna() & ~self._is_inherited(name, before) & (name != "operation")
-            is_rounded = replaces & are_same(incoming[name], before[name], _ROUNDING_SHARE)
-            contradicts = replaces & is_of_another_file & ~is_typed
-            if name == "quantity_kg":
-                contradicts &= ~self._only_shares_out(before, all_rows)
-                # It may be another load, so it must not just be left out.
-                contradicts |= replaces & is_typed & ~self._is_corrected(name, before) & ~self._is_own(incoming)
-            is_former = replaces & ~is_typed & self._is_former_value(name, incoming)
+            verdict = self._verdict(name, incoming, before, all_rows)
             # A download that brings new days is no older one, though it may take back a revision.
-            is_former &= not (brings_new and self._table.name in PUBLISHED_TABLES)
-            disputed[name] = (contradicts & ~is_rounded) | is_former
-            stands = is_typed & ~disputed[name]
-            reason = _("was not taken, because it was corrected in the app")
-            result.kept += faults_in(incoming[stands & ~is_rounded], name, reason)
-            result.rows[name] = incoming[name].mask(stands | (is_rounded & (contradicts | is_of_another_file)))
+            may_go_back = brings_new and self._table.name in PUBLISHED_TABLES
+            disputed[name] = verdict.contradicts | (verdict.goes_back & (not may_go_back))
+            stands[name] = verdict.is_typed & ~disputed[name] & ~verdict.is_rounding
+            result.rows[name] = incoming[name].mask(stands[name] | (verdict.is_rounding & ~disputed[name]))
+        result.kept = self._kept_in_words(pd.DataFrame(stands, incoming.index), incoming, before)
         self._settle(result, pd.DataFrame(disputed, incoming.index), incoming, before)
         return result
 
+    def _verdict(self, name: str, incoming: pd.DataFrame, before: pd.DataFrame, all_rows: pd.DataFrame) -> _Verdict:
+        differs = incoming[name].notna() & ~are_same(incoming[name], before[name])
+        is_typed = differs & self._is_typed(name, before)
+        if name == "operation":
+            # A later cut shows that one was not the last, whoever thought so.
+            is_typed &= ~((before[name] == HARVEST) & (incoming[name] == PICKING))
+        replaces = differs & before[name].notna() & ~self._is_inherited(name, before) & (name != "operation")
+        is_own = self._is_own(incoming)
+        is_of_another_file = incoming.index.isin(self.owners["id"]) & ~is_own
+        is_rounding = (
+            replaces & (is_typed | is_of_another_file) & are_same(incoming[name], before[name], ROUNDING_SHARE)
+        )
+
+        contradicts = replaces & is_of_another_file & ~is_typed
+        if name == "quantity_kg":
+            contradicts &= ~self._only_shares_out(before, all_rows)
+            # Beside a typed weighing it may be another load, so it must not just be left out.
+            contradicts |= replaces & is_typed & ~self._is_corrected(name, before) & ~is_own
+        goes_back = replaces & ~is_typed & self._is_former_value(name, incoming)
+        return _Verdict(is_typed, is_rounding, contradicts & ~is_rounding, goes_back)
+
+    def _kept_in_words(self, stands: pd.DataFrame, incoming: pd.DataFrame, before: pd.DataFrame) -> list[str]:
+        return [
+            _(
+                "{subject}: the file has {there}, but {here} was typed in the app, and stands.",
+                subject=row_in_words(self._table.name, here),
+                here=cells_in_words(here, names),
+                there=cells_in_words(there, names),
+            )
+            for _row_id, names, here, there in _marked_rows(stands, incoming, before)
+        ]
+
     def _settle(self, result: Ruling, disputed: pd.DataFrame, incoming: pd.DataFrame, before: pd.DataFrame) -> None:
-        ids = disputed.index[disputed.any(axis="columns")]
-        rows = zip(ids, *(frame.loc[ids].to_dict("records") for frame in (disputed, before, incoming)), strict=True)
         refused_ids = []
-        for row_id, is_disputed, here, there in rows:
-            names = [name for name in is_disputed if is_disputed[name]]
+        for row_id, names, here, there in _marked_rows(disputed, incoming, before):
             may_be_another = "quantity_kg" in names and not there.get("date", pd.NaT) > here.get("date", pd.NaT)
             conflict = Conflict(
                 matter="conflicts",
@@ -145,11 +172,9 @@ class Precedence:
 
     def _is_inherited(self, name: str, before: pd.DataFrame) -> pd.Series:
         """Whether the product chose the value, for want of a better one."""
-        inherited = self._provenance.rows[self._table.name][INHERITED].reindex(before.index).astype("str")
+        inherited = self._provenance.rows[self._table.name][INHERITED].reindex(before.index)
         last_sources = self._last_sources(name, before)
-        return (inherited.str.contains(f"{name} ", regex=False, na=False) & last_sources.isna()) | (
-            last_sources == "product"
-        )
+        return (took_from_plot(inherited, name) & last_sources.isna()) | (last_sources == "product")
 
     def _is_former_value(self, name: str, incoming: pd.DataFrame) -> pd.Series:
         """Whether a file has replaced that very value before, as a newer version does an older."""
@@ -169,11 +194,8 @@ class Precedence:
             (incoming[ORIGIN] // ROWS_PER_SHEET).rename("sheet").reset_index().set_axis(["id", "sheet"], axis="columns")
         )
         pairs = sheets.merge(self.owners.astype("int64"))
-        own = self._links.recognition.own_ledgers
+        own = self._links.recognition.own_lineages
         return incoming.index.isin([row_id for row_id, *pair in pairs.to_numpy().tolist() if tuple(pair) in own])
-
-    def _is_of_another_file(self, incoming: pd.DataFrame) -> np.ndarray:
-        return incoming.index.isin(self.owners["id"]) & ~self._is_own(incoming)
 
     def _only_shares_out(self, before: pd.DataFrame, all_rows: pd.DataFrame) -> pd.Series:
         """Whether the files give the cycle the weight that it has, as a diary does with a ledger's whole weight."""
@@ -183,4 +205,14 @@ class Precedence:
             before["cycle"].map(rows[rows["operation"].isin(CUTS)].groupby("cycle")["quantity_kg"].sum()).astype(float)
             for rows in (all_rows, self._links.stored.operations)
         ]
-        return are_same(totals_kg[0], totals_kg[1], _ROUNDING_SHARE) | (before["quantity_kg"] == 0)
+        return are_same(totals_kg[0], totals_kg[1], ROUNDING_SHARE) | (before["quantity_kg"] == 0)
+
+
+def _marked_rows(
+    marks: pd.DataFrame, incoming: pd.DataFrame, before: pd.DataFrame
+) -> Iterator[tuple[int, list[str], dict[str, Any], dict[str, Any]]]:
+    """For each row with a marked cell: its id, those columns, and the row as it is and as the file has it."""
+    ids = marks.index[marks.any(axis="columns")]
+    rows = (frame.loc[ids].to_dict("records") for frame in (marks, before, incoming))
+    for row_id, is_marked, here, there in zip(ids, *rows, strict=False):
+        yield row_id, [name for name in is_marked if is_marked[name]], here, there

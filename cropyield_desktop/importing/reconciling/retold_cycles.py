@@ -42,7 +42,7 @@ def _cycle_uids(cycles: pd.DataFrame, operations: pd.DataFrame, links: Links) ->
     is_opening = operations["operation"].isin(OPENING_OPERATIONS)
     rows = operations.assign(uid=links.cycle_uids(operations[ORIGIN]), is_opening=is_opening)
     # A diary's row that now names another plot has left its cycle.
-    has_left = (rows[SLOT] == "date") & ~is_opening & _is_placed_anew(rows, links, only_if_corrected=True)
+    has_left = is_diary_row(rows) & ~is_opening & _is_placed_anew(rows, links, only_if_corrected=True)
     rows = rows[rows["uid"].notna() & ~has_left].sort_values(["is_opening", "date"], ascending=False)
     rows = rows.drop_duplicates(CYCLE_NUMBER).drop_duplicates("uid")
     uids = rows.set_index(CYCLE_NUMBER)["uid"].reindex(cycles.index)
@@ -78,47 +78,65 @@ def _cycles_as_stored(cycles: pd.DataFrame, operations: pd.DataFrame, rows: pd.D
 
 
 def _operations_as_stored(operations: pd.DataFrame, links: Links, today: pd.Timestamp) -> pd.DataFrame:
-    origins = operations[ORIGIN]
-    uids = links.uids(origins, operations[SLOT])
+    uids = links.uids(operations[ORIGIN], operations[SLOT])
     ids = links.provenance.ids_of("operations", uids)
     stored = links.stored.operations.reindex(ids.fillna(0).astype("int64")).set_axis(operations.index)
-
-    is_cut = operations["operation"].isin(CUTS)
-    date_is_anew = links.is_told_anew(origins, operations[SLOT])
-    # A ledger's weight belongs to its last cut, so another date can move it.
-    cut_is_moved = (date_is_anew & is_cut & (operations[SLOT] != "date")).groupby(origins).transform("sum")
-    has_several = is_cut.groupby(origins).transform("sum") > 1
-    weight_is_anew = links.is_told_anew(origins, "quantity_kg") | links.is_told_anew(origins, "yield_kg_ha")
-    weight_is_anew = (weight_is_anew | ((cut_is_moved > 0) & has_several)) & (is_cut | (operations[SLOT] == "date"))
-    name_is_anew = links.is_told_anew(origins, "operation") & (operations[SLOT] == "date")
-    is_moved = _is_moved(operations, links)
-    is_anew = date_is_anew | weight_is_anew | name_is_anew | is_moved
+    anew = _cells_told_anew(operations, links)
+    is_anew = anew.any(axis="columns")
+    is_plan = operations["operation"].isin(PLANS)
+    is_done = is_anew & ~is_plan & (operations["date"] <= today)
 
     # A plan stays as it was known. It is carried out by a row that says so, or that tells of later work.
-    is_done = is_anew & ~operations["operation"].isin(PLANS) & (operations["date"] <= today)
     done_until = operations["date"].where(is_done).groupby(operations[CYCLE_NUMBER]).transform("max")
-    is_overtaken = (operations["date"] <= done_until) & ~operations["operation"].isin(PLANS)
+    is_overtaken = (operations["date"] <= done_until) & ~is_plan
     ids = ids.mask(stored["operation"].isin(PLANS) & (is_anew | is_overtaken))
 
     is_alike = operation_families(operations["operation"]) == operation_families(stored["operation"])
-    is_redated_plan = date_is_anew & operations["operation"].isin(PLANS)
-    # The rest of a ledger's whole weight is worked out again whenever its cut is told anew.
-    weight_is_anew |= is_anew & (operations[SLOT] != "date")
-    columns = {
-        "date": date_is_anew,
-        "quantity_kg": weight_is_anew,
-        "operation": name_is_anew | is_alike | is_redated_plan,
+    taken_from_file = {
+        "date": anew["date"],
+        # The rest of a ledger's whole weight is worked out again whenever its cut is told anew.
+        "quantity_kg": anew["weight"] | (is_anew & ~is_diary_row(operations)),
+        "operation": anew["name"] | is_alike | (anew["date"] & is_plan),
+        "known_on": anew["date"] & is_plan,
     }
     tied = operations.assign(
-        **{STORED_ID: ids, IS_ANEW: is_anew | ids.isna(), STAYS_IN: stored["cycle"].mask(is_moved)}
+        **{STORED_ID: ids, IS_ANEW: is_anew | ids.isna(), STAYS_IN: stored["cycle"].mask(anew["cycle"])}
     )
-    tied = links.as_stored(tied, "operations", columns | {"known_on": is_redated_plan})
-    return tied[~links.is_deleted("operations", uids)]
+    stays_deleted = links.is_deleted("operations", uids)
+    if stays_deleted.any():
+        # With another day and weight it is another cut, and work that is done is not the plan for it.
+        stays_deleted &= ~(anew["date"] & anew["weight"]) & ~(is_done & links.was_plan(uids))
+    return links.as_stored(tied, "operations", taken_from_file)[~stays_deleted]
+
+
+def _cells_told_anew(operations: pd.DataFrame, links: Links) -> pd.DataFrame:
+    """For each operation, whether its `date`, `weight`, `name` and `cycle` differ from what its row said before."""
+    origins = operations[ORIGIN]
+    is_cut = operations["operation"].isin(CUTS)
+    of_diary = is_diary_row(operations)
+    date = links.is_told_anew(origins, operations[SLOT])
+    weight = links.is_told_anew(origins, "quantity_kg") | links.is_told_anew(origins, "yield_kg_ha")
+    # A ledger's weight belongs to its last cut, so another date can move it.
+    has_moved_cut = (date & is_cut & ~of_diary).groupby(origins).transform("any")
+    has_several_cuts = is_cut.groupby(origins).transform("sum") > 1
+    return pd.DataFrame(
+        {
+            "date": date,
+            "weight": (weight | (has_moved_cut & has_several_cuts)) & (is_cut | of_diary),
+            "name": links.is_told_anew(origins, "operation") & of_diary,
+            "cycle": _is_moved(operations, links),
+        }
+    )
+
+
+def is_diary_row(operations: pd.DataFrame) -> pd.Series:
+    """A diary has one column of dates, where a ledger has one for each operation."""
+    return operations[SLOT] == "date"
 
 
 def _is_moved(operations: pd.DataFrame, links: Links) -> pd.Series:
     """For each of a diary's rows, whether it now belongs to another cycle: by its own cells, or by a sowing's."""
-    is_placed_anew = _is_placed_anew(operations, links) & (operations[SLOT] == "date")
+    is_placed_anew = _is_placed_anew(operations, links) & is_diary_row(operations)
     is_opening = operations["operation"].isin(OPENING_OPERATIONS)
     return is_placed_anew | (is_placed_anew & is_opening).groupby(operations[CYCLE_NUMBER]).transform("any")
 

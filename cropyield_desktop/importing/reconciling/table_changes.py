@@ -29,8 +29,8 @@ class TableChanges:
     told: pd.DataFrame
     """For each of the files' rows, its `ORIGIN` and `SLOT`, and the `UID` and `STORED_ID` of the row that it is."""
     removed: pd.Index = field(default_factory=lambda: pd.Index([], dtype="int64"))
-    kept_corrections: list[Fault] = field(default_factory=list)
-    """The values that were not taken, because a person typed their cells."""
+    kept_corrections: list[str] = field(default_factory=list)
+    """A line for each row whose values were not taken, because a person typed those cells."""
     conflicts: list[Conflict] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     overruled_count: int = 0

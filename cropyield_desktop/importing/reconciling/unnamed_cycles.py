@@ -116,5 +116,9 @@ def _repeated_rows(new: pd.DataFrame, entries: Entries) -> list[Fault]:
     """Two new cycles that are alike in everything are more likely one row pasted twice."""
     weights_kg = entries.operations.groupby(CYCLE_NUMBER)["quantity_kg"].sum()
     described = entries.cycles.drop(columns=ORIGIN).join(new[["first", "last"]], how="inner").join(weights_kg)
-    repeats = entries.cycles.loc[described.index[described.duplicated()]]
-    return faults_in(repeats, "plot", _("repeats an earlier row in full. Delete it, or name the two cycles"))
+    return repeats_earlier_row(entries.cycles.loc[described.index[described.duplicated()]])
+
+
+def repeats_earlier_row(cycles: pd.DataFrame) -> list[Fault]:
+    """A fault for each of these."""
+    return faults_in(cycles, "plot", _("repeats an earlier row in full. Delete it, or name the two cycles"))

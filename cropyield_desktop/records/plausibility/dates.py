@@ -30,7 +30,7 @@ def _of_losses(proposal: Proposal) -> list[Doubt]:
         return []
     losses = proposal.with_facts(losses, "sown", "harvest").assign(operation="damage")
     doubts = _outside_cycle(losses, before=pd.Timedelta(0), after=_LOSS_AFTER_HARVEST)
-    return [replace(doubt, is_mild=False) for doubt in doubts]
+    return [replace(doubt, always_asks=True) for doubt in doubts]
 
 
 def _of_work(proposal: Proposal) -> list[Doubt]:
@@ -49,11 +49,11 @@ def _of_work(proposal: Proposal) -> list[Doubt]:
 
 def _outside_cycle(rows: pd.DataFrame, before: pd.Timedelta, after: pd.Timedelta) -> list[Doubt]:
     early = [
-        Doubt(row[ORIGIN], _("{what} is before the sowing on {date}.", what=_named(row), date=row["sown"].date()))
+        _mild(row[ORIGIN], _("{what} is before the sowing on {date}.", what=_named(row), date=row["sown"].date()))
         for row in rows[rows["date"] < rows["sown"] - before].to_dict("records")
     ]
     late = [
-        Doubt(row[ORIGIN], _("{what} is after the harvest on {date}.", what=_named(row), date=row["harvest"].date()))
+        _mild(row[ORIGIN], _("{what} is after the harvest on {date}.", what=_named(row), date=row["harvest"].date()))
         for row in rows[rows["date"] > rows["harvest"] + after].to_dict("records")
     ]
     return early + late
@@ -62,7 +62,7 @@ def _outside_cycle(rows: pd.DataFrame, before: pd.Timedelta, after: pd.Timedelta
 def _cut_after_failure(work: pd.DataFrame) -> list[Doubt]:
     late = work[work["operation"].isin(CUTS) & (work["outcome"] != "harvested") & (work["date"] > work["weighed_on"])]
     return [
-        Doubt(
+        _mild(
             row[ORIGIN],
             _("{what} is after the crop was given up on {date}.", what=_named(row), date=row["weighed_on"].date()),
         )
@@ -72,7 +72,7 @@ def _cut_after_failure(work: pd.DataFrame) -> list[Doubt]:
 
 def _weighed_in_future(work: pd.DataFrame, today: pd.Timestamp) -> list[Doubt]:
     return [
-        Doubt(row[ORIGIN], _("{what} has a weight, but that day has not come.", what=_named(row)))
+        _mild(row[ORIGIN], _("{what} has a weight, but that day has not come.", what=_named(row)))
         for row in work[work["quantity_kg"].notna() & (work["date"] > today)].to_dict("records")
     ]
 
@@ -87,7 +87,7 @@ def _unlikely_seasons(work: pd.DataFrame, proposal: Proposal) -> list[Doubt]:
     cycles["days"] = (cycles["harvest"] - cycles["sown"]).dt.days
     is_far = (cycles["days"] < cycles["min"] / _FAR_FROM_SEASONS) | (cycles["days"] > cycles["max"] * _FAR_FROM_SEASONS)
     return [
-        Doubt(
+        _mild(
             cycle[ORIGIN],
             _(
                 "{cycle}: the days from sowing to harvest are {days:.0f}, where this crop takes about {usual:.0f}.",
@@ -103,3 +103,7 @@ def _unlikely_seasons(work: pd.DataFrame, proposal: Proposal) -> list[Doubt]:
 def _named(row: dict[str, pd.Timestamp]) -> str:
     what = _("Loss") if row["operation"] == "damage" else label(row["operation"])
     return _("{cycle}: {what} on {date}", cycle=row["cycle"], what=what, date=row["date"].date())
+
+
+def _mild(origin: int, words: str) -> Doubt:
+    return Doubt(origin, words, always_asks=False)

@@ -20,9 +20,11 @@ class Doubt:
     """The `ORIGIN` of its row."""
     words: str
     """A sentence that names the value and what was expected."""
-    is_mild: bool = True
-    """Whether a true history has such values now and then. The product's own tables get only a note for those."""
+    always_asks: bool
+    """False where a true history has such values now and then. The product's own tables get only a note for those."""
     is_of_yield: bool = False
+    beside: tuple[str, int] | None = None
+    """The table and id of the other row, where the value is unlikely only beside that."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Weights and yields, against the forecast and the crop's history. A slip of the decimal mark is the usual cause."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -38,13 +40,16 @@ def weight_doubts(proposal: Proposal, forecast_kg_ha: pd.Series) -> list[Doubt]:
     cycles = _reweighed_cycles(proposal, cuts)
     if cycles.empty:
         return []
-    # The later a check, the better its sentence explains the value.
-    by_cycle = {}
+    # The earlier a check, the better its sentence explains the value.
+    checks = [_far_from_expected(proposal, cycles, forecast_kg_ha), _far_from_median(proposal, cycles)]
     if len(cuts):
         all_cuts = _weighed_cuts(proposal)
-        by_cycle = _repeated_weighings(all_cuts, cuts) | _heavy_pickings(all_cuts, cuts)
-    by_cycle |= _far_from_expected(proposal, cycles, forecast_kg_ha)
-    by_cycle |= _far_from_median(proposal, cycles)
+        checks += [_heavy_pickings(all_cuts, cuts), _repeated_weighings(all_cuts, cuts)]
+    by_cycle: dict[int, Doubt] = {}
+    for found in checks:
+        for cycle_id, doubt in found.items():
+            first = by_cycle.get(cycle_id, doubt)
+            by_cycle[cycle_id] = replace(first, always_asks=first.always_asks or doubt.always_asks)
     return list(by_cycle.values())
 
 
@@ -55,7 +60,9 @@ def regional_doubts(proposal: Proposal) -> list[Doubt]:
     medians = _medians(proposal.before.yields, key).combine_first(_medians(proposal.after.yields, key))
     rows = rows.join(medians.rename("usual_kg_ha"), on=key)
     return [
-        Doubt(row[ORIGIN], _against_usual(f"{row['region']} · {row['crop']} · {row['year']:.0f}", row))
+        Doubt(
+            row[ORIGIN], _against_usual(f"{row['region']} · {row['crop']} · {row['year']:.0f}", row), always_asks=False
+        )
         for row in rows[_is_far(rows["yield_kg_ha"] / rows["usual_kg_ha"])].to_dict("records")
     ]
 
@@ -80,9 +87,9 @@ def _far_from_median(proposal: Proposal, cycles: pd.DataFrame) -> dict[int, Doub
     thin = _medians(others, ["crop"], 1).combine_first(proposal.after.crops.set_index("crop")["expected_yield_kg_ha"])
     cycles = cycles.assign(usual_kg_ha=usual_kg_ha.fillna(cycles["crop"].map(thin).astype(float)))
     ratios = cycles["yield_kg_ha"] / cycles["usual_kg_ha"]
-    is_mild = ~has_history | ratios.between(1 / _ABSURDLY_BELOW_MEDIAN, 1)
+    always_asks = has_history & ~ratios.between(1 / _ABSURDLY_BELOW_MEDIAN, 1)
     return {
-        cycle_id: Doubt(row[ORIGIN], _against_usual(row["cycle"], row), bool(is_mild[cycle_id]), is_of_yield=True)
+        cycle_id: Doubt(row[ORIGIN], _against_usual(row["cycle"], row), bool(always_asks[cycle_id]), is_of_yield=True)
         for cycle_id, row in cycles[_is_far(ratios)].to_dict("index").items()
     }
 
@@ -122,7 +129,8 @@ def _far_from_expected(proposal: Proposal, cycles: pd.DataFrame, forecast_kg_ha:
                 weight=amount("quantity_kg", row["new_kg"]),
                 expected=_about("quantity_kg", left_kg[cycle_id]),
             )
-        doubts[cycle_id] = Doubt(row[ORIGIN], sentence, is_of_yield=True)
+        always_asks = bool(row["weighed_kg"] > _FAR_FROM_MEDIAN * expected_kg[cycle_id])
+        doubts[cycle_id] = Doubt(row[ORIGIN], sentence, always_asks, is_of_yield=True)
     return doubts
 
 
@@ -147,7 +155,7 @@ def _heavy_pickings(all_cuts: pd.DataFrame, cuts: pd.DataFrame) -> dict[int, Dou
                 weight=amount("quantity_kg", cut["quantity_kg"]),
                 usual=_about("quantity_kg", usual_kg[cut["crop"]]),
             ),
-            is_mild=cut["cycle_id"] < 0,
+            always_asks=cut["cycle_id"] >= 0,
             is_of_yield=True,
         )
         for cut in cuts[is_heavy].to_dict("records")
@@ -160,7 +168,11 @@ def _repeated_weighings(all_cuts: pd.DataFrame, cuts: pd.DataFrame) -> dict[int,
         return {}
     cuts_per_cycle = stored.groupby(["crop", "cycle"]).size().groupby("crop").median()
     new = cuts[(cuts.index < 0) & (cuts["crop"].map(cuts_per_cycle) == 1)]
-    pairs = new.merge(stored[["cycle", "quantity_kg", "date"]], on=["cycle", "quantity_kg"], suffixes=("", "_stored"))
+    pairs = new.merge(
+        stored[["cycle", "quantity_kg", "date"]].reset_index(names="id"),
+        on=["cycle", "quantity_kg"],
+        suffixes=("", "_stored"),
+    )
     pairs = pairs[(pairs["date"] - pairs["date_stored"]).abs().dt.days <= _SAME_WEIGHING_DAYS]
     return {
         cut["cycle_id"]: Doubt(
@@ -171,6 +183,8 @@ def _repeated_weighings(all_cuts: pd.DataFrame, cuts: pd.DataFrame) -> dict[int,
                 weight=amount("quantity_kg", cut["quantity_kg"]),
                 date=cut["date_stored"].date(),
             ),
+            always_asks=False,
+            beside=("operations", cut["id"]),
         )
         for cut in pairs.to_dict("records")
     }

@@ -15,7 +15,8 @@ from cropyield_desktop.records.tables import STARTS
 from cropyield_desktop.records.units import unit_of
 from cropyield_desktop.runtime.messages import _, ngettext
 from cropyield_desktop.ui.session import Session
-from cropyield_desktop.ui.widgets.fields import Choice, DateField, Ticks, count_field, number_field, open_choice
+from cropyield_desktop.ui.widgets.date_field import DateField
+from cropyield_desktop.ui.widgets.fields import Choice, Ticks, count_field, number_field, open_choice
 from cropyield_desktop.ui.widgets.form import Form
 from cropyield_desktop.ui.widgets.layout import text
 

@@ -6,12 +6,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
-from cropyield_desktop.app.merging import MergePreview, apply_merge, preview_merge
+from cropyield_desktop.app.merging import ChangedMeanwhile, MergePreview, apply_merge, preview_merge
 from cropyield_desktop.runtime.messages import Refusal, _
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.widgets.changes_panel import ChangesPanel, counts_in_words
 from cropyield_desktop.ui.widgets.job_bar import JobBar
 from cropyield_desktop.ui.widgets.layout import button, column, row, text
+from cropyield_desktop.ui.widgets.prompts import message_box
 
 _JOB = "merge"
 # In pixels, chosen by eye to fit a screen of 1366 × 768.
@@ -77,6 +78,10 @@ class MergeDialog(QDialog):
         self.merge_button.setEnabled(preview is not None and is_accepted and not preview.unsettled)
 
     def _show_refusal(self, refusal: Refusal) -> None:
+        if isinstance(refusal, ChangedMeanwhile):
+            message_box(self, str(refusal))
+            self._compare()
+            return
         self.summary.setText(_("Nothing was merged."))
         self.changes.messages.setPlainText(str(refusal))
         self.changes.setCurrentWidget(self.changes.messages)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -32,6 +32,7 @@ from cropyield_desktop.ui.widgets.frame_model import ROOT, FrameModel, Index, Ro
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
 
 _EndHint = QAbstractItemDelegate.EndEditHint
+_ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
 class RecordModel(FrameModel):
@@ -80,12 +81,16 @@ class RecordModel(FrameModel):
         if index.row() < len(self.rows):
             return self.enter(index, [[value]])
         self._draft[self.frame.columns[index.column()]] = value
-        required = [column.name for column in self.table.columns if column.required]
-        if missing := [label(name) for name in required if not self._draft.get(name)]:
+        if missing := [label(name) for name in self.missing_from_draft()]:
             self.problem.emit(_("The new row is saved once it has: {columns}.", columns=", ".join(missing)))
         else:
             self._save(pd.DataFrame([self._draft], [-1]), index, is_draft=True)
         return True
+
+    def missing_from_draft(self) -> list[str]:
+        """The columns that a new row which was begun still needs."""
+        required = [column.name for column in self.table.columns if column.required]
+        return [name for name in required if not self._draft.get(name)] if self._draft else []
 
     def enter(self, corner: Index, block: list[list[str]]) -> bool:
         """Save a block of texts whose top left goes into this cell, and return whether it was taken.
@@ -145,6 +150,22 @@ class RecordModel(FrameModel):
 class _CellEditor(QStyledItemDelegate):
     """Plain typing in every column, with suggestions."""
 
+    arrow_pressed = Signal(object)
+    """With the key, once it has ended the edit."""
+    arrows_leave = False
+    """As in Excel, they do if typing began the edit. After F2 or a double click they move within the text."""
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and isinstance(editor, QLineEdit):
+            key = Qt.Key(event.key())
+            is_suggesting = editor.completer() is not None and editor.completer().popup().isVisible()
+            if key in _ARROWS and self.arrows_leave and not (is_suggesting and key in _ARROWS[:2]):
+                self.commitData.emit(editor)
+                self.closeEditor.emit(editor, _EndHint.NoHint)
+                self.arrow_pressed.emit(key)
+                return True
+        return super().eventFilter(editor, event)
+
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         model = index.model()
         assert isinstance(model, RecordModel)
@@ -167,9 +188,11 @@ class RecordTable(FrameTable):
         super().__init__(table, self.records)
         self.setSelectionBehavior(FrameTable.SelectionBehavior.SelectItems)
         self._column_before_tabs: int | None = None
-        self.pressed.connect(self._forget_tabs)
+        self.pressed.connect(self._on_click)
         self.setShowGrid(True)
-        self.setItemDelegate(_CellEditor(self))
+        self._editor = _CellEditor(self)
+        self._editor.arrow_pressed.connect(self._follow_arrow)
+        self.setItemDelegate(self._editor)
         self.add_to_menu(_("Paste"), self.paste, QKeySequence.StandardKey.Paste)
         self.add_to_menu(_("Clear cells"), self.clear_cells, QKeySequence.StandardKey.Delete)
 
@@ -177,6 +200,7 @@ class RecordTable(FrameTable):
         """Start typing in the first cell of the blank row."""
         index = self.records.index(len(self.records.rows), 0)
         self._forget_tabs()
+        self._editor.arrows_leave = True
         self.setFocus()
         self.setCurrentIndex(index)
         self.edit(index)
@@ -201,9 +225,19 @@ class RecordTable(FrameTable):
         elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
             self._go_sideways(1 if event.key() == Qt.Key.Key_Tab else -1)
         else:
-            if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right):
+            if event.key() in _ARROWS:
                 self._forget_tabs()
+            self._editor.arrows_leave = event.key() != Qt.Key.Key_F2
             super().keyPressEvent(event)
+
+    def _follow_arrow(self, key: Qt.Key) -> None:
+        if not self.records.last_edit_was_refused:
+            self.edit_ended.emit()
+            self.keyPressEvent(QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier))
+
+    def _on_click(self) -> None:
+        self._forget_tabs()
+        self._editor.arrows_leave = False
 
     def paste(self) -> None:
         """Save the clipboard's cells from the selection's top left."""
@@ -236,8 +270,11 @@ class RecordTable(FrameTable):
             self.setCurrentIndex(beside)
 
     def _go_to_next_row(self) -> None:
-        """To the cell under the one where tabbing began."""
+        """To the cell under the one where tabbing began. A new row is not left before it has all that it needs."""
         current = self.currentIndex()
+        if current.row() == len(self.records.rows) and (missing := self.records.missing_from_draft()):
+            self.setCurrentIndex(current.siblingAtColumn(self.records.frame.columns.get_loc(missing[0])))
+            return
         row = min(current.row() + 1, len(self.records.rows))
         column = current.column() if self._column_before_tabs is None else self._column_before_tabs
         self._forget_tabs()

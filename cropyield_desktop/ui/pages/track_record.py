@@ -20,7 +20,8 @@ from cropyield_desktop.ui.charts.supply import WEEK_BAR_DAYS
 from cropyield_desktop.ui.pages.page import Page
 from cropyield_desktop.ui.session import Session
 from cropyield_desktop.ui.theme import BLUE, GREY, ORANGE, series_colour
-from cropyield_desktop.ui.widgets.fields import Choice, DateField
+from cropyield_desktop.ui.widgets.date_field import DateField
+from cropyield_desktop.ui.widgets.fields import Choice
 from cropyield_desktop.ui.widgets.frame_table import FrameTable
 from cropyield_desktop.ui.widgets.layout import button, card, column, row, text
 

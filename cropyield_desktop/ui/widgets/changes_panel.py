@@ -17,6 +17,7 @@ from cropyield_desktop.ui.widgets.layout import button, column, panel, row, text
 _MOST_QUESTIONS = 200
 _CHOICE_COLUMN = 3
 _CHOICE_WIDTH_PX = 200
+_ENTRY_WIDTH_PX = 440
 
 
 class ChangesPanel(QTabWidget):
@@ -37,6 +38,8 @@ class ChangesPanel(QTabWidget):
         self.questions.verticalHeader().hide()
         for table in (self.questions, self.differences):
             table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.questions.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+        self.questions.setColumnWidth(0, _ENTRY_WIDTH_PX)
         self.questions.horizontalHeader().setSectionResizeMode(_CHOICE_COLUMN, QHeaderView.ResizeMode.Fixed)
         self.questions.setColumnWidth(_CHOICE_COLUMN, _CHOICE_WIDTH_PX)
         self._for_all = {
@@ -60,7 +63,11 @@ class ChangesPanel(QTabWidget):
         self._conflicts = conflicts
         self.messages.setPlainText("\n".join(lines))
         self.differences.show_frame(differences)
+        if len(differences):
+            self.differences.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+            self.differences.setColumnWidth(0, _ENTRY_WIDTH_PX)
         self._show_questions()
+        self.questions.resizeRowsToContents()
         open_count = len(self.decisions.unsettled(conflicts))
         titles = (_("Notes"), _("Changes"), _("Questions ({count:,} open)", count=open_count))
         for place, (title, is_shown) in enumerate(zip(titles, (True, len(differences), conflicts), strict=True)):

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import pandas as pd
-from PySide6.QtCore import QDate, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QListWidget, QListWidgetItem, QWidget
 
-from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
 from cropyield_desktop.runtime.messages import _
 from cropyield_desktop.ui.widgets.layout import column
 
@@ -16,7 +14,6 @@ from cropyield_desktop.ui.widgets.layout import column
 _WIDEST_CHOICE_PX = 320
 _NARROWEST_OPEN_CHOICE_PX = 200
 _FIELD_PADDING_PX = 10
-_DATE_SEPARATORS = ("-", "/", ".", " ")
 
 
 class Choice(QComboBox):
@@ -64,39 +61,6 @@ class Choice(QComboBox):
     @value.setter
     def value(self, chosen: Any) -> None:
         self.setCurrentIndex(self.options.index(chosen))
-
-
-class DateField(QDateEdit):
-    """An ISO date, with a calendar to pick it from."""
-
-    def __init__(self, date: pd.Timestamp) -> None:
-        super().__init__()
-        self.setCalendarPopup(True)
-        self.setDisplayFormat("yyyy-MM-dd")
-        self.setDateRange(QDate(FIRST_YEAR, 1, 1), QDate(LAST_YEAR, 12, 31))
-        self.setKeyboardTracking(False)
-        self.value = date
-
-    @property
-    def value(self) -> pd.Timestamp:
-        """The date that is shown."""
-        return pd.Timestamp(self.date().toPython())
-
-    @value.setter
-    def value(self, date: pd.Timestamp) -> None:
-        self.setDate(QDate(date.year, date.month, date.day))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text().isdecimal() and self.lineEdit().selectedText() == self.text():
-            # Qt takes no digit in place of a whole date.
-            self.setSelectedSection(QDateEdit.Section.YearSection)
-        if event.text() not in _DATE_SEPARATORS:
-            super().keyPressEvent(event)
-            return
-        # A full year or month has already moved on and selected the next part. Qt would skip that part.
-        has_moved_on = self.lineEdit().hasSelectedText()
-        if not has_moved_on and self.currentSection() != QDateEdit.Section.DaySection:
-            self.focusNextPrevChild(True)
 
 
 class Ticks(QWidget):

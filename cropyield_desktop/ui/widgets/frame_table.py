@@ -18,9 +18,13 @@ from cropyield_desktop.ui.widgets.veil import refuse_if_veiled
 
 _WIDEST_COLUMN_PX = 340
 _COLUMN_PADDING_PX = 17
+# A grid line takes room from each cell.
+_GRID_PADDING_PX = 4
 _ROW_PADDING_PX = 9
 # Columns are fitted to this many rows, spread over the table: measuring them all would stall the window.
 _ROWS_MEASURED = 12
+# And to the longest text among this many.
+_ROWS_SEARCHED = 5000
 
 
 class FrameTable(QTableView):
@@ -98,8 +102,18 @@ class FrameTable(QTableView):
         model = self.frame_model
         row_count = len(model.rows)
         measured = np.unique(np.linspace(0, row_count - 1, min(_ROWS_MEASURED, row_count)).astype(int))
+        padding_px = _COLUMN_PADDING_PX + (_GRID_PADDING_PX if self.showGrid() else 0)
         for column, name in enumerate(model.frame):
-            texts = [heading_of(name), *(model.data(model.index(int(row), column)) for row in measured)]
+            rows = [*measured, *self._rows_with_longest_text(name)]
+            texts = [heading_of(name), *(model.data(model.index(int(row), column)) for row in rows)]
+            if model.rowCount() > row_count:
+                texts.append(model.data(model.index(row_count, column)))
             widest_px = max(map(self.fontMetrics().horizontalAdvance, texts))
-            self.setColumnWidth(column, min(_WIDEST_COLUMN_PX, widest_px + _COLUMN_PADDING_PX))
+            self.setColumnWidth(column, min(_WIDEST_COLUMN_PX, widest_px + padding_px))
         self.horizontalHeader().setStretchLastSection(list(model.frame)[-1:] == ["note"])
+
+    def _rows_with_longest_text(self, name: str) -> pd.Index:
+        values = self.frame_model.frame[name].iloc[self.frame_model.rows[:_ROWS_SEARCHED]].reset_index(drop=True)
+        if values.dtype != "str":
+            return values.index[:0]
+        return values.dropna().drop_duplicates().str.len().nlargest(_ROWS_MEASURED).index

@@ -71,6 +71,17 @@ def test_enter_goes_down_a_sorted_column_and_stays_on_a_refused_cell(window, emp
     assert areas_ha(empty) == {"P1": 2.8, "P2": 2.5, "P3": 0.5}
 
 
+def test_an_arrow_ends_typing_and_moves_and_enter_does_not_leave_a_row_unfinished(window, empty, plots_page):
+    table = plots_page.table
+    table.setFocus()
+    table.setCurrentIndex(table.records.index(0, 2))
+    type_keys(window, [*"1.25", Qt.Key.Key_Right, *"23\n"])
+    assert empty.records().plots.iloc[0][["area_ha", "latitude"]].tolist() == [1.25, 23]
+    records_tab(window, "contracts").table.begin_new_row()
+    type_keys(window, "Hotel\tkale\t2025-11-03\n80\nSchool\tkale\t2025-11-03\t90\n")
+    assert empty.records().contracts[["buyer", "quantity_kg"]].to_numpy().tolist() == [["Hotel", 80], ["School", 90]]
+
+
 def test_a_pasted_blank_line_keeps_later_values_in_their_rows_and_makes_no_record(empty, plots_page):
     table = plots_page.table
     table.setCurrentIndex(table.records.index(0, 2))
@@ -101,7 +112,7 @@ def test_the_weighing_form_shows_what_was_expected_and_asks_about_a_slip(opened,
     form.fields["Weight"].setValue(10 * expected_kg)
     before = demo.next_step()
     form.submit()
-    assert "usually gives" in answer(opened, "Cancel")
+    assert "far more than the" in answer(opened, "Cancel")
     assert (form.isVisible(), demo.next_step()) == (True, before)
     form.submit()
     answer(opened, "It is right: save")

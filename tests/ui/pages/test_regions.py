@@ -2,12 +2,18 @@ import pandas as pd
 
 from cropyield_desktop import open_workspace
 from cropyield_desktop.store.workspace import Workspace
+from cropyield_desktop.training.choice import ModelChoice, Recipe
 from cropyield_desktop.ui.theme import BLUE, GREEN, ORANGE, PURPLE
 from tests.helpers import as_printed, load, printed_table
 from tests.ui.driving import pixels_of, press, settle, visit
 
 
-def test_regions_are_forecast_and_scenarios_saved_and_compared(opened, demo):
+def test_regions_are_forecast_and_scenarios_saved_and_compared(opened, demo, monkeypatch):
+    # A few epochs draw the curves as well as twenty.
+    few_epochs = {"lstm-autoencoder": {"epochs": 3}}
+    monkeypatch.setattr(
+        ModelChoice, "recipe", lambda self, crop="": Recipe(self.model, few_epochs.get(self.model.name, {}), self.seed)
+    )
     page = visit(opened, "regions")
     assert min(pixels_of(page.history.chart, colour) for colour in (BLUE, ORANGE, GREEN)) > 100
     shown = page.history.table.frame_model.frame

@@ -1,0 +1,80 @@
+"""The checks of every change as an import meets them, and which of their doubts it asks about."""
+
+from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
+from cropyield_desktop.importing.reconciling.links import Links
+from cropyield_desktop.importing.reconciling.precedence import Precedence
+from cropyield_desktop.importing.reconciling.preview import ImportPreview
+from cropyield_desktop.importing.reconciling.renaming import made_up_again
+from cropyield_desktop.importing.reconciling.rows_of_cuts import without_cut_numbers
+from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET
+from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.plausibility.doubt import Doubt
+from cropyield_desktop.records.review import Circumstances, review
+from cropyield_desktop.records.tables import CUTS, TABLES
+from cropyield_desktop.runtime.messages import _, ngettext
+
+# A large table has many, which would bury the other notes. The number is a judgement.
+_MOST_DOUBTS_NOTED = 5
+
+
+def check(preview: ImportPreview, links: Links, circumstances: Circumstances) -> Records:
+    """Add what the checks of every change find. Returns the records as they would be."""
+    result = review(preview.stored, preview.edits, circumstances, preview.permissions.decisions)
+    preview.review = result
+    preview.faults += result.faults
+    preview.conflicts += result.conflicts
+    if "cycles" in preview.changes and len(preview.stored.cycles):
+        guessed_plot_ids = Precedence(TABLES["plots"], links, preview.permissions).unowned_ids
+        preview.made_up_again = made_up_again(
+            result.proposal, guessed_plot_ids.difference(links.provenance.typed_into("plots"))
+        )
+
+    # The product's own tables were checked when they were first entered, and real disasters are in them.
+    hand_kept = {reading.number for reading in preview.readings if {LEDGER, DIARY} & reading.tables.keys()}
+    only_noted: list[Doubt] = []
+    for doubt in result.doubts + _doubts_of_further_cuts(preview, links):
+        is_asked = doubt.always_asks or doubt.origin // ROWS_PER_SHEET in hand_kept
+        (preview.doubts if is_asked else only_noted).append(doubt)
+    preview.notes += _notes_on_doubts(preview.describe_doubts(only_noted)) + result.notes
+    return result.proposal.after
+
+
+def _doubts_of_further_cuts(preview: ImportPreview, links: Links) -> list[Doubt]:
+    """In a crop that was never cut twice, such a row may as well be a correction."""
+    if not links.recognition.further_cut_origins or "operations" not in preview.changes:
+        return []
+    stored = preview.stored
+    cut_counts = stored.operations["cycle"][stored.operations["operation"].isin(CUTS)].value_counts()
+    cycles = stored.cycles
+    regrown = [
+        *cycles["crop"][cycles["cycle"].isin(cut_counts.index[cut_counts > 1])],
+        *stored.crops["crop"][stored.crops["cuts"] > 1],
+    ]
+    new = preview.changes["operations"].new
+    new = new[
+        new[ORIGIN].isin(links.recognition.further_cut_origins)
+        & new["cycle"].isin(cycles["cycle"][~cycles["crop"].isin(regrown)])
+    ]
+    new = new[~new[ORIGIN].isin(_numbered_origins(links))]
+    return [
+        Doubt(
+            row[ORIGIN],
+            _("{cycle} was harvested already, so this would be a further cut.", cycle=row["cycle"]),
+            always_asks=True,
+        )
+        for row in new.drop_duplicates(ORIGIN).to_dict("records")
+    ]
+
+
+def _numbered_origins(links: Links) -> list[int]:
+    """Of the ledgers' rows that say which cut they are."""
+    ledgers = [sheet.rows for sheet in links.recognition.sheets if sheet.kind == LEDGER]
+    return [origin for rows in ledgers for origin in rows[ORIGIN][without_cut_numbers(rows)[1].notna()]]
+
+
+def _notes_on_doubts(lines: list[str]) -> list[str]:
+    notes = [_("Please check: {fault}", fault=line) for line in lines[:_MOST_DOUBTS_NOTED]]
+    more = len(lines) - _MOST_DOUBTS_NOTED
+    if more > 0:
+        notes.append(ngettext("{count} more value is as unusual.", "{count} more values are as unusual.", more))
+    return notes
