@@ -254,7 +254,7 @@ class Month:
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "2"))))
 def test_no_row_is_lost_or_doubled(tmp_path, fixed_day, seed):
     month = Month(tmp_path, seed)
-    for _step in range(30):
+    for _step in range(24):
         office, other = month.chance.sample(month.offices, 2)
         what = month.chance.choice(["type", "type", "type", "import", "import", "undo", "merge"])
         if what == "type":

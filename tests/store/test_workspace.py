@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -57,3 +59,12 @@ def test_every_row_has_an_identity_and_a_source_and_every_change_is_kept(empty, 
     empty.undo()
     assert read_provenance(empty, ["plots"]).rows["plots"][UID].equals(uids)
     assert (len(story_of_row(empty, "plots", 2)), len(deleted_rows(empty, "plots"))) == (1, 0)
+
+
+def test_a_colleagues_step_is_not_taken_for_ones_own_after_a_restore(empty, tmp_path):
+    backup = shutil.copyfile(empty.path, tmp_path / "backup.db")
+    type_cells(empty, "plots", None, plot="A")
+    assert empty.is_own(empty.next_step())
+    shutil.copyfile(backup, empty.path)
+    load(empty, ledger="plot,crop,sowing\nB,kale,2025-01-05")
+    assert not empty.is_own(empty.next_step())

@@ -3,9 +3,9 @@
 import re
 
 import pandas as pd
-from PySide6.QtCore import QDate, QEvent, QLocale, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCalendarWidget, QLineEdit, QStyle
+from PySide6.QtCore import QDate, QEvent, QLocale, QPoint, Qt, Signal
+from PySide6.QtGui import QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
+from PySide6.QtWidgets import QCalendarWidget, QLineEdit
 
 from cropyield_desktop.app.editing import typed_date
 from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
@@ -30,8 +30,7 @@ class DateField(QLineEdit):
         self._date = date
         self.value = date
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(self.text()) + _PADDING_PX)
-        arrow = self.style().standardIcon(QStyle.StandardPixmap.SP_TitleBarUnshadeButton)
-        action = self.addAction(arrow, QLineEdit.ActionPosition.TrailingPosition)
+        action = self.addAction(_arrow_icon(), QLineEdit.ActionPosition.TrailingPosition)
         action.setToolTip(_("Calendar"))
         action.triggered.connect(self._open_calendar)
         self.editingFinished.connect(self._take_text)
@@ -87,6 +86,18 @@ class DateField(QLineEdit):
         corner = self.mapToGlobal(self.rect().bottomRight())
         calendar.move(max(0, corner.x() - calendar.width()), corner.y())
         calendar.show()
+
+
+def _arrow_icon() -> QIcon:
+    """As small as a list's, and grey so that it shows in either theme."""
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.GlobalColor.darkGray)
+        painter.drawPolygon([QPoint(8, 12), QPoint(24, 12), QPoint(16, 21)])
+    return QIcon(picture)
 
 
 def _is_undo_or_redo(event: QEvent) -> bool:
