@@ -20,6 +20,8 @@ from cropyield_desktop.runtime.messages import Refusal, _
 
 def check_merge(records: Records, plan: MergePlan, circumstances: Circumstances) -> list[str]:
     """Refuse rows that cannot stand together. Returns a line for each unusual value that nobody has confirmed."""
+    if not plan.edits.tables:
+        return []
     numbered = _NumberedRows(plan.edits)
     result = review(records, numbered.edits, circumstances, NO_DECISIONS)
     # A cycle whose outcome one office has typed may still have been weighed by the other.

@@ -39,6 +39,8 @@ class _DeletionsOnOneSide:
     """The part of `doomed` that stays after all."""
 
     def standing(self) -> Side:
+        if self.other.deletions().empty and not self.meeting.taken_back:
+            return self.side
         self.doomed = self._doomed()
         if not any(len(of_table) for of_table in self.doomed.values()):
             return self.side

@@ -83,6 +83,8 @@ def commands(scratch):
         "regional forecast": ["regional", "forecast", workspace, "--year", today.year, "--own-cycles"],
         "regional scenario": ["regional", "scenario", workspace, "--to-year", today.year + 20, "--warming", 2],
         "backup": ["backup", workspace, scratch / "copy.db"],
+        "import again": ["import", workspace, scratch / "files"],
+        "merge": ["merge", workspace, scratch / "copy.db"],
         "check": ["check", workspace],
     }
 
