@@ -1,7 +1,7 @@
 """The one set of checks that meets every change, whether it is typed, pasted, imported or merged."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -9,9 +9,9 @@ from cropyield_desktop.records.attributes import marks_in_words, unsettled_marks
 from cropyield_desktop.records.contradictions import faults_between_rows
 from cropyield_desktop.records.decisions import Conflict, Decisions
 from cropyield_desktop.records.edits import Edits
-from cropyield_desktop.records.faults import Fault
+from cropyield_desktop.records.faults import ORIGIN, Fault
 from cropyield_desktop.records.follow_ups import follow_ups
-from cropyield_desktop.records.frames import Records
+from cropyield_desktop.records.frames import Records, column_or_blank
 from cropyield_desktop.records.plausibility.dates import date_doubts
 from cropyield_desktop.records.plausibility.doubt import Doubt, Proposal
 from cropyield_desktop.records.plausibility.land import land_doubts
@@ -63,12 +63,28 @@ def review(records: Records, edits: Edits, circumstances: Circumstances, decisio
     result.doubts += repeat_doubts(proposal)
     if not edits.tables & _TABLES_OF_CYCLES:
         return result
-    result.doubts += weight_doubts(proposal, circumstances.forecast_kg_ha)
-    result.doubts += land_doubts(proposal) + date_doubts(proposal)
     result.cells_that_follow, result.conflicts = follow_ups(proposal, circumstances.inherited, decisions)
+    result.doubts += weight_doubts(
+        _with_following_areas(proposal, result.cells_that_follow), circumstances.forecast_kg_ha
+    )
+    result.doubts += land_doubts(proposal) + date_doubts(proposal)
     result.marks = _new_marks(proposal)
     result.notes = marks_in_words(result.marks) + _notes_on_missing_areas(proposal)
     return result
+
+
+def _with_following_areas(proposal: Proposal, cells_that_follow: list[pd.Series]) -> Proposal:
+    """A cycle that follows its plot's area gets another yield, for which the plot's row answers."""
+    areas_ha = next((values for values in cells_that_follow if values.name == "area_ha"), None)
+    if areas_ha is None:
+        return proposal
+    cycles = proposal.after.cycles
+    origins = cycles["plot"][areas_ha.index].map(proposal.after.plots.set_index("plot")[ORIGIN])
+    cycles = cycles.assign(
+        area_ha=areas_ha.reindex(cycles.index).fillna(cycles["area_ha"]),
+        **{ORIGIN: column_or_blank(cycles, ORIGIN).fillna(origins)},
+    )
+    return replace(proposal, after=replace(proposal.after, cycles=cycles))
 
 
 def _new_marks(proposal: Proposal) -> pd.DataFrame:

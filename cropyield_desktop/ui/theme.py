@@ -38,6 +38,7 @@ QPushButton:disabled, QPushButton#primary:disabled { background: %(window)s; col
 QHeaderView::section { background: %(base)s; color: %(muted)s; border: none; padding: 4px 8px;
     border-bottom: 1px solid %(line)s; }
 QTableView::item { padding: 0 5px; }
+QCalendarWidget QTableView::item { padding: 0; }
 QTableView::item:selected { background: %(accent)s; color: white; }
 QCheckBox::indicator:unchecked, QListView::indicator:unchecked { border: 1px solid %(muted)s; border-radius: 2px;
     width: 11px; height: 11px; background: %(base)s; }

@@ -144,3 +144,8 @@ def test_an_order_or_a_loss_that_may_be_recorded_already_is_asked_about(farm):
 def test_a_name_in_use_a_tiny_area_and_a_wrong_year_are_not_just_saved(farm, table, where, cells, words):
     with pytest.raises(Refusal, match=words):
         type_cells(farm, table, where, **cells)
+
+
+def test_yields_that_a_plots_corrected_area_would_give_are_checked(farm):
+    questions = confirming(type_cells, farm, "plots", "plot == 'P2'", area_ha=0.075)
+    assert "kg/ha, where this crop usually gives about 20,000" in questions[-1]
