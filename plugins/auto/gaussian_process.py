@@ -209,7 +209,9 @@ def _solve(
     reduced = products - group_sums.T @ absorbed
     regressors = slice(None, -1)
     target = slice(-1, None)
-    dense_factor = scipy.linalg.lu_factor(reduced[regressors, regressors] + weight_penalty, check_finite=False)
+    dense_system = reduced[regressors, regressors] + weight_penalty
+    # The transpose is the same matrix in LAPACK's order, which spares a copy.
+    dense_factor = scipy.linalg.lu_factor(dense_system.T, overwrite_a=True, check_finite=False)
     weights = scipy.linalg.lu_solve(dense_factor, reduced[regressors, target])
     effects = absorbed[:, target] - absorbed[:, regressors] @ weights
     return weights, effects

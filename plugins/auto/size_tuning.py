@@ -28,6 +28,8 @@ _DRIFT_VARIANCE = 0.1
 _NOISE_VARIANCE = 0.05
 # Added to the noise, so that the covariance can always be factorised.
 _NOISE_FLOOR = 1e-4
+# Single precision is twice as quick, and serves up to this condition number of the covariance.
+_WORST_CONDITION_IN_SINGLE_PRECISION = 1e6
 
 # An input's log relevance is the sum of a part common to all inputs, one for each of its families, and its own. The
 # first has this prior deviation, and the last has this share of a family's, so that few seasons cannot overfit it.
@@ -139,36 +141,39 @@ class SizeSearch:
     def cost(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         """The negative log of the point's probability, up to a constant, and its gradient."""
         sizes = self.sizes_at(point)
-        scaled = self._inputs * np.sqrt(sizes.relevance)
+        precision = self._precision_for(sizes)
+        inputs = self._inputs.astype(precision)
+        scaled = inputs * np.sqrt(sizes.relevance, dtype=precision)
         kernel, kernel_derivative = matern(scaled, scaled)
-        misfit, by_covariance = _misfit(self._covariance(sizes, kernel), self._targets)
+        misfit, by_covariance = _misfit(self._covariance(sizes, inputs, kernel), self._targets.astype(precision))
         # In place, because the matrix is large.
         by_squared_distance = np.multiply(kernel_derivative, by_covariance, out=kernel_derivative)
         gradient = np.concatenate(
             [
                 _by_log_relevance(sizes, scaled, by_squared_distance) @ self._basis,
-                self._by_log_slope_variances(sizes, by_covariance) @ self._basis,
+                _by_log_slope_variances(sizes, inputs, by_covariance) @ self._basis,
                 self._by_log_deviations(sizes, kernel, by_covariance),
             ]
         )
         # The prior adds half the point's squared length.
         return misfit + 0.5 * point @ point, gradient + point
 
-    def _covariance(self, sizes: Sizes, kernel: np.ndarray) -> np.ndarray:
-        """Row × row."""
-        inputs = self._inputs
-        covariance = (inputs * sizes.slope_variances) @ inputs.T
-        covariance += sizes.matern_variance * kernel
-        covariance += sizes.drift_variance * self._drift
+    def _precision_for(self, sizes: Sizes) -> type[np.floating]:
+        """The covariance's largest eigenvalue is at most its trace, and its smallest at least the noise."""
+        shared = CONSTANT_VARIANCE + sizes.matern_variance + sizes.drift_variance + sizes.group_variances.sum()
+        trace = len(self._inputs) * (shared + sizes.slope_variances.sum())
+        return np.float32 if trace < _WORST_CONDITION_IN_SINGLE_PRECISION * sizes.noise_variance else np.float64
+
+    def _covariance(self, sizes: Sizes, inputs: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+        """Row × row, in the precision of the inputs."""
+        covariance = (inputs * sizes.slope_variances.astype(inputs.dtype)) @ inputs.T
+        covariance += float(sizes.matern_variance) * kernel
+        covariance += np.multiply(sizes.drift_variance, self._drift, dtype=inputs.dtype)
         covariance += CONSTANT_VARIANCE
         for variance, pairs in zip(sizes.group_variances, self._group_pairs, strict=True):
             covariance.ravel()[pairs] += variance
         covariance.flat[:: len(covariance) + 1] += sizes.noise_variance
         return covariance
-
-    def _by_log_slope_variances(self, sizes: Sizes, by_covariance: np.ndarray) -> np.ndarray:
-        """The misfit's derivative, for each input."""
-        return 0.5 * sizes.slope_variances * (self._inputs * (by_covariance @ self._inputs)).sum(axis=0)
 
     def _by_log_deviations(self, sizes: Sizes, kernel: np.ndarray, by_covariance: np.ndarray) -> list[float]:
         """The misfit's derivative, for the Matérn term, the noise, the drift and each grouping."""
@@ -191,13 +196,19 @@ def _misfit(covariance: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndar
     factor = scipy.linalg.cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
     weights = scipy.linalg.cho_solve((factor, True), targets, check_finite=False)
     misfit = 0.5 * targets @ weights + np.log(factor.diagonal()).sum()
-    lower_inverse, _status = scipy.linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)
+    (inverse_from_factor,) = scipy.linalg.get_lapack_funcs(["potri"], [factor])
+    lower_inverse, _status = inverse_from_factor(factor, lower=True, overwrite_c=True)
     by_covariance = np.outer(-weights, weights)
     by_covariance += lower_inverse
     by_covariance += lower_inverse.T
     # Adding the two triangles counted the diagonal twice.
     by_covariance.flat[:: len(targets) + 1] -= lower_inverse.diagonal()
     return misfit, by_covariance
+
+
+def _by_log_slope_variances(sizes: Sizes, inputs: np.ndarray, by_covariance: np.ndarray) -> np.ndarray:
+    """The misfit's derivative, for each input."""
+    return 0.5 * sizes.slope_variances * (inputs * (by_covariance @ inputs)).sum(axis=0)
 
 
 def _by_log_relevance(sizes: Sizes, scaled: np.ndarray, by_squared_distance: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from tests.simulated_farms import cut_to_order, date, records_of, yearly_trial
 EVEN = np.array([0.5, 0.5])
 
 
-def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
+def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences(monkeypatch):
     random = np.random.default_rng(0)
     codes = np.column_stack([random.integers(0, 4, 30), random.integers(4, 7, 30)])
     observed = TrainingPoints(
@@ -30,6 +30,8 @@ def test_the_gradient_of_the_tuning_cost_is_that_of_finite_differences():
     search = SizeSearch(observed, priors)
     point = random.normal(0, 0.5, search.dimensions)
     _cost, gradient = search.cost(point)
+    # Differences this small are lost in single precision.
+    monkeypatch.setattr("cropyield_plugins.auto.size_tuning._WORST_CONDITION_IN_SINGLE_PRECISION", 0)
     np.testing.assert_allclose(gradient, approx_fprime(point, lambda at: search.cost(at)[0], 1e-6), atol=1e-2)
 
 
