@@ -12,7 +12,7 @@ from cropyield_desktop.store.workspace import Workspace
 
 
 def merge_names(workspace: Workspace, table: str, names: list[str], kept: str) -> None:
-    """Move all records of these `plots` or `crops` to the one that is `kept`. Later imports read their names as it."""
+    """Move all records of these `plots`, `crops` or `growers` to the one that is `kept`. Later imports read their names as it."""
     column = TABLES[table].key[0]
     old_names = [name for name in names if name != kept]
     if not old_names:
@@ -25,9 +25,11 @@ def merge_names(workspace: Workspace, table: str, names: list[str], kept: str) -
         changed = _moved_rows(records, table, old_names, kept)
         if table == "plots":
             changed["cycles"] = changed["cycles"].join(_areas_and_stations(records, going))
-        else:
+        elif table == "crops":
             _refuse_clashing_yields(records, old_names, kept)
-            changed["attributes"] = changed["attributes"].loc[_inherited_marks(records, old_names, kept)]
+            changed["attributes"] = changed["attributes"].loc[_inherited(records.attributes, "attribute", old_names, kept)]
+            units = _inherited(records.counted_units, "unit", old_names, kept)
+            changed["counted_units"] = changed["counted_units"].loc[units]
             changed["phases"] = changed["phases"].loc[_inherited_phases(records, old_names, kept)]
         # Blank cells of the row that stays are filled from those that go.
         changed[table] = pd.concat([staying, going]).bfill().head(1)
@@ -63,11 +65,10 @@ def _inherited_phases(records: Records, old_names: list[str], kept: str) -> pd.I
     return phases.index[phases["crop"].isin(first_giver)]
 
 
-def _inherited_marks(records: Records, old_names: list[str], kept: str) -> pd.Index:
-    """The ids of the attributes' marks that move: the first for each attribute that the kept crop has none for."""
-    marks = records.attributes
-    offered = marks[marks["crop"].isin(old_names) & ~marks["attribute"].isin(marks["attribute"][marks["crop"] == kept])]
-    return offered.drop_duplicates("attribute").index
+def _inherited(rows: pd.DataFrame, about: str, old_names: list[str], kept: str) -> pd.Index:
+    """The ids of the marks or counted units that move: the first `about` each thing that the kept crop has none for."""
+    offered = rows[rows["crop"].isin(old_names) & ~rows[about].isin(rows[about][rows["crop"] == kept])]
+    return offered.drop_duplicates(about).index
 
 
 def _refuse_clashing_yields(records: Records, old_names: list[str], kept: str) -> None:

@@ -24,7 +24,7 @@ def known_before_harvest(records: Records, known_facts: pd.DataFrame, all_facts:
     """
     of_cycles = records.cycles[["variety", *TABLES["cycles"].attributes_of(records.cycles)]]
     plots = records.plots.set_index("plot")
-    of_plots = plots[["latitude", "longitude", *TABLES["plots"].attributes_of(plots)]]
+    of_plots = plots[["latitude", "longitude", *sorted(["grower", *TABLES["plots"].attributes_of(plots)])]]
     of_plots = of_plots.rename(columns={name: f"{name}_of_plot" for name in of_cycles})
     of_plots = of_plots.reindex(known_facts["plot"]).set_axis(known_facts.index)
     attributes = of_cycles.loc[known_facts.index].join(of_plots)

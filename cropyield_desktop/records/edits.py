@@ -77,7 +77,7 @@ def incoming(rows: pd.DataFrame) -> pd.Series:
 
 
 def _with_mentioned(frames: dict[str, pd.DataFrame], edited_tables: set[str]) -> dict[str, pd.DataFrame]:
-    """With the stations and crops that the edits name for the first time."""
+    """With the stations, crops and growers that the edits name for the first time."""
     for column, parent in NAMED_TABLES.items():
         mentions = [frames[name][column] for name in edited_tables if parent in TABLES[name].references]
         if parent not in CREATED_ON_MENTION or not mentions:

@@ -9,7 +9,7 @@ from cropyield_desktop.records.tables import TABLES, Table, is_working_column
 
 DATE_TYPE = "datetime64[s]"
 # By `Column.type`. Whole numbers are floats too, so that an unknown one can be NaN.
-DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE}
+DTYPES = {"text": "str", "number": "float64", "integer": "float64", "date": DATE_TYPE, "weekdays": "str"}
 # A number that went through a spreadsheet keeps 15 digits, so a smaller relative difference is no change.
 _RELATIVE_TOLERANCE = 1e-12
 # A judgement: two sources that differ by less have rounded or converted one figure.
@@ -23,12 +23,15 @@ class Records:
     stations: pd.DataFrame
     crops: pd.DataFrame
     phases: pd.DataFrame
+    counted_units: pd.DataFrame
+    growers: pd.DataFrame
     plots: pd.DataFrame
     cycles: pd.DataFrame
     operations: pd.DataFrame
     damage: pd.DataFrame
     weather: pd.DataFrame
     accepted_weather: pd.DataFrame
+    flagged_weather: pd.DataFrame
     aliases: pd.DataFrame
     contracts: pd.DataFrame
     attributes: pd.DataFrame

@@ -6,6 +6,7 @@ import pandas as pd
 
 from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.units import WHOLE_AMOUNTS_FROM, in_office_units, unit_of
+from cropyield_desktop.records.weekdays import weekdays_in_words
 
 # Columns whose values are the product's own words. All other text is the user's.
 WORDED_COLUMNS = (
@@ -47,6 +48,8 @@ def cell_text(name: str, value: Any, *, exact: bool = False) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, str):
+        if name == "weekdays":
+            return weekdays_in_words(value) or value
         return label(value) if name in WORDED_COLUMNS else value
     if isinstance(value, pd.Timestamp):
         return f"{value:%Y-%m-%d}"

@@ -34,13 +34,13 @@ WEATHER_VARIABLES = (
 )
 
 # The things that other tables refer to by name, and the table of each.
-NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle": "cycles"}
+NAMED_TABLES = {"station": "stations", "crop": "crops", "plot": "plots", "cycle": "cycles", "grower": "growers"}
 # A name is all that these need, so they come into being when first mentioned.
-CREATED_ON_MENTION = ("stations", "crops")
+CREATED_ON_MENTION = ("stations", "crops", "growers")
 # Two loads can be weighed on one day, and one buyer can order twice for a week.
 TABLES_WITH_REPEATS = ("operations", "contracts")
 # Published figures, which come by the thousand and are revised at their source. The newest file is right about them.
-PUBLISHED_TABLES = ("weather", "accepted_weather", "yields", "monthly_weather")
+PUBLISHED_TABLES = ("weather", "accepted_weather", "flagged_weather", "yields", "monthly_weather")
 # What a cycle takes from its plot, unless it has its own.
 TAKEN_FROM_PLOT = ("area_ha", "station")
 
@@ -50,7 +50,7 @@ class Column:
     """One of the product's own columns, and the values that it may hold."""
 
     name: str
-    type: Literal["text", "number", "integer", "date"] = "text"
+    type: Literal["text", "number", "integer", "date", "weekdays"] = "text"
     required: bool = False
     limits: tuple[float, float] | None = None
     """The lowest and the highest value allowed."""
@@ -113,6 +113,9 @@ def _required_name(name: str, refers_to: str | None = None) -> Column:
 _AREA_HA_LIMITS = (0, 1e9)
 _YIELD_KG_HA_LIMITS = (0, 1e9)
 _WEIGHT_KG_LIMITS = (0, 1e12)
+_UNIT_KG_LIMITS = (1e-4, 1e5)
+_PRICE_PER_KG_LIMITS = (0, 1e9)
+_PRIORITY_LIMITS = (1, 99)
 _SEASON_DAYS_LIMITS = (1, 1000)
 _CUTS_LIMITS = (1, 365)
 _DAYS_BETWEEN_CUTS_LIMITS = (1, 365)
@@ -128,6 +131,7 @@ _YIELD = Column("yield_kg_ha", "number", limits=_YIELD_KG_HA_LIMITS)
 _DATE = Column("date", "date", required=True)
 _KNOWN_ON = Column("known_on", "date")
 _YEAR = Column("year", "integer", required=True, limits=_YEAR_LIMITS)
+_VARIABLE = Column("variable", required=True, choices=WEATHER_VARIABLES)
 _OPTIONAL_STATION = Column("station", refers_to="stations")
 _STATION = _required_name("station", refers_to="stations")
 _CROP = _required_name("crop", refers_to="crops")
@@ -161,8 +165,28 @@ _TABLES_IN_ORDER = (
         marks=("crop", "phase", "operation"),
     ),
     Table(
+        name="counted_units",
+        columns=(_CROP, _required_name("unit"), Column("unit_kg", "number", required=True, limits=_UNIT_KG_LIMITS)),
+        key=("crop", "unit"),
+        marks=("crop", "unit", "unit_kg"),
+    ),
+    Table(
+        name="growers",
+        columns=(_required_name("grower"),),
+        key=("grower",),
+        marks=("grower",),
+        has_attributes=True,
+    ),
+    Table(
         name="plots",
-        columns=(_required_name("plot"), _OPTIONAL_STATION, _AREA, _LATITUDE, _LONGITUDE),
+        columns=(
+            _required_name("plot"),
+            _OPTIONAL_STATION,
+            _AREA,
+            _LATITUDE,
+            _LONGITUDE,
+            Column("grower", refers_to="growers"),
+        ),
         key=("plot",),
         marks=("plot",),
         has_attributes=True,
@@ -210,14 +234,15 @@ _TABLES_IN_ORDER = (
     ),
     Table(
         name="accepted_weather",
-        columns=(
-            _STATION,
-            _DATE,
-            Column("variable", required=True, choices=WEATHER_VARIABLES),
-            Column("accepted_value", "number", required=True),
-        ),
+        columns=(_STATION, _DATE, _VARIABLE, Column("accepted_value", "number", required=True)),
         key=("station", "date", "variable"),
         marks=("station", "date", "variable", "accepted_value"),
+    ),
+    Table(
+        name="flagged_weather",
+        columns=(_STATION, _DATE, _VARIABLE, Column("flagged_value", "number", required=True)),
+        key=("station", "date", "variable"),
+        marks=("station", "date", "variable", "flagged_value"),
     ),
     Table(
         name="aliases",
@@ -226,7 +251,7 @@ _TABLES_IN_ORDER = (
             *(Column(name, refers_to=table, goes_with_parent=True) for name, table in NAMED_TABLES.items()),
         ),
         key=("alias", *NAMED_TABLES),
-        marks=("alias", *NAMED_TABLES),
+        marks=("alias", "station", "crop", "plot", "cycle"),
     ),
     Table(
         name="contracts",
@@ -237,6 +262,9 @@ _TABLES_IN_ORDER = (
             Column("quantity_kg", "number", required=True, limits=_WEIGHT_KG_LIMITS),
             Column("until", "date"),
             _KNOWN_ON,
+            Column("price_per_kg", "number", limits=_PRICE_PER_KG_LIMITS),
+            Column("priority", "integer", limits=_PRIORITY_LIMITS),
+            Column("weekdays", "weekdays"),
         ),
         key=("buyer", "crop", "week_start", "known_on"),
         marks=("buyer", "crop", "week_start", "quantity_kg"),

@@ -49,6 +49,8 @@ def unit_of(column: str) -> Unit:
         return of_yield
     if column == "residual_variance":
         return Unit(f"({of_yield.symbol})²", of_yield.size**2)
+    if column.endswith("_per_kg"):
+        return Unit(f"/{weight}", 1 / KILOGRAMS_IN[weight])
     if column.endswith("_kg"):
         return Unit(weight, KILOGRAMS_IN[weight])
     if column.endswith("_ha"):

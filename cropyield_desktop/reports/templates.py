@@ -23,9 +23,9 @@ _TEMPLATES = {
         "quantity_kg",
     ),
     "diary": ("date", "plot", "crop", "operation", "area_ha", "quantity_kg"),
-    "plots": ("plot", "station", "area_ha", "latitude", "longitude"),
+    "plots": ("plot", "grower", "station", "area_ha", "latitude", "longitude"),
     "weather": ("station", "date", *(name for name in WEATHER_VARIABLES if name != "sea_level_pressure_hpa")),
-    "contracts": ("buyer", "crop", "week_start", "quantity_kg", "until"),
+    "contracts": ("buyer", "crop", "week_start", "quantity_kg", "until", "price_per_kg", "weekdays"),
     "yields": ("region", "crop", "year", "farm", "yield_kg_ha", "area_ha", "irrigated_pct"),
     "monthly_weather": ("region", "year", "month", "temperature_c", "rainfall_mm"),
 }

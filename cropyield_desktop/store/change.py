@@ -71,7 +71,7 @@ class Change:
                 self.delete(name, ids, with_history=with_history)
 
     def insert(self, table_name: str, rows: pd.DataFrame, job: Job = UNWATCHED) -> None:
-        """Add the rows. A station or crop that they name is created, and any other unknown name is refused."""
+        """Add the rows. A station, crop or grower that they name is created, and any other unknown name is refused."""
         table = TABLES[table_name]
         if rows.empty:
             return

@@ -97,4 +97,4 @@ def _typed(cells: tuple[Any, ...], column: Column, names: dict[str, NamesById]) 
     if column.refers_to:
         cells = tuple(map(names[column.refers_to].get, cells))
     dtype = DTYPES[column.type]
-    return pd.array(cells, dtype) if column.type == "text" else np.array(cells, dtype)
+    return pd.array(cells, dtype) if dtype == "str" else np.array(cells, dtype)

@@ -1,5 +1,6 @@
 """The file format, as append-only migrations. A released migration is never edited."""
 
+import hashlib
 import io
 import json
 import zipfile
@@ -184,6 +185,47 @@ def m006_provenance(db: "Database") -> None:
     db.execute("DROP TABLE corrections")
 
 
+def m007_growers_and_orders(db: "Database") -> None:
+    """Growers, counted units, flagged weather, and orders' prices and days. Plots' attribute `grower` is moved."""
+    key = "id INTEGER PRIMARY KEY AUTOINCREMENT"
+    source = "uid INTEGER, arrival INTEGER, source_row INTEGER"
+    db.executescript(f"""
+        CREATE TABLE growers ({key}, grower TEXT NOT NULL UNIQUE, attributes TEXT, {source});
+        CREATE TABLE counted_units (
+            {key}, crop_id INTEGER NOT NULL REFERENCES crops ON DELETE CASCADE, unit TEXT NOT NULL,
+            unit_kg REAL NOT NULL, {source}, UNIQUE (crop_id, unit));
+        CREATE TABLE flagged_weather (
+            {key}, station_id INTEGER NOT NULL REFERENCES stations ON DELETE CASCADE, date TEXT NOT NULL,
+            variable TEXT NOT NULL, flagged_value REAL NOT NULL, {source}, UNIQUE (station_id, date, variable));
+        ALTER TABLE plots ADD COLUMN grower_id INTEGER REFERENCES growers ON DELETE SET NULL;
+        ALTER TABLE aliases ADD COLUMN grower_id INTEGER REFERENCES growers ON DELETE CASCADE;
+        ALTER TABLE contracts ADD COLUMN price_per_kg REAL;
+        ALTER TABLE contracts ADD COLUMN priority INTEGER;
+        ALTER TABLE contracts ADD COLUMN weekdays TEXT;
+    """)
+    _move_growers(db, "plots", "TRUE", attributes="attributes", arrival="arrival", grower_id="grower_id")
+    # The undo log's copies of plots hold the same columns by position.
+    of_plots = "table_name = 'plots' AND existed"
+    _move_growers(db, "change_rows", of_plots, attributes="value_5", arrival="value_7", grower_id="value_9")
+
+
+def _move_growers(db: "Database", table: str, condition: str, *, attributes: str, arrival: str, grower_id: str) -> None:
+    """From the attribute to the column of that name. The keywords say what the table calls those columns."""
+    query = f"SELECT rowid, json_extract({attributes}, '$.grower'), {arrival} FROM {table} WHERE {condition}"
+    for row_id, value, row_arrival in db.execute(query).fetchall():
+        if value is None:
+            continue
+        name = f"{value:.15g}" if isinstance(value, float) else str(value)
+        # From the name, so that copies which are upgraded apart agree. Twelve digits fit a float exactly.
+        uid = int(hashlib.sha256(ascii(("grower", name)).encode()).hexdigest()[:12], 16)
+        db.execute("INSERT OR IGNORE INTO growers VALUES (NULL, ?, NULL, ?, ?, NULL)", (name, uid, row_arrival))
+        db.execute(
+            f"""UPDATE {table} SET {attributes} = json_remove({attributes}, '$.grower'),
+                {grower_id} = (SELECT id FROM growers WHERE grower = ?) WHERE rowid = ?""",
+            (name, row_id),
+        )
+
+
 def _is_whole_format_1_model(description: bytes, arrays: bytes) -> bool:
     """Whether the archive passes its CRCs, and nothing is missing. A changed digit in the description goes unseen."""
     try:
@@ -208,4 +250,5 @@ MIGRATIONS = [
     m004_model_of_each_issued_row,
     m005_cuts,
     m006_provenance,
+    m007_growers_and_orders,
 ]

@@ -27,7 +27,7 @@ _OUTAGE_ZEROS = 3
 _OUTAGE_MIN_ZEROS = 2
 
 # A little beyond anything measured where crops grow.
-_POSSIBLE = dict.fromkeys(_TEMPERATURES, (-70, 57)) | {
+POSSIBLE = dict.fromkeys(_TEMPERATURES, (-70, 57)) | {
     "rainfall_mm": (0, 1900),
     "humidity_pct": (1, 101),
     _RADIATION: (0, 42),
@@ -68,7 +68,7 @@ _TOO_BRIGHT_FACTOR = 1.25
 _TOO_BRIGHT_MARGIN_MJ_M2 = 1
 
 # Humidity and wind are reported coarsely, so they repeat by chance for longer.
-_STUCK_DAYS = dict.fromkeys(_POSSIBLE, 7) | {"humidity_pct": 10, "wind_speed_m_s": 12}
+_STUCK_DAYS = dict.fromkeys(POSSIBLE, 7) | {"humidity_pct": 10, "wind_speed_m_s": 12}
 # Dry spells and polar nights repeat themselves, and gridded data repeats a drizzle. Below these, a run is no fault.
 _MAY_REPEAT_BELOW = {"rainfall_mm": 2, _RADIATION: 2}
 # A series with this share in long runs was typed as round figures, not measured by a sensor that stuck.
@@ -107,7 +107,7 @@ def impossible(weather: ByVariable, _months: np.ndarray) -> ByVariable:
     """Values beyond what has been measured where crops grow."""
     suspects = {}
     for name, values in weather.items():
-        lowest, highest = _POSSIBLE[name]
+        lowest, highest = POSSIBLE[name]
         suspects[name] = (values < lowest) | (values > highest)
     return suspects
 
@@ -177,6 +177,8 @@ def stuck(weather: ByVariable, _months: np.ndarray) -> ByVariable:
 
 # The plainest faults come first, since a value is reported under the first check that finds it.
 CHECKS: list[Check] = [outage, impossible, spike, contradiction, dark_sensor, brighter_than_clear_sky, stuck]
+REASONS = (*(check.__name__ for check in CHECKS), "flagged")
+"""For each mark, counting from 1. The last is for a value that its own source doubts."""
 
 
 def _jumps(values: np.ndarray) -> np.ndarray:

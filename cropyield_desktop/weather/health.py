@@ -8,7 +8,7 @@ from cropyield_desktop.records.days import dates_of, day_number, day_numbers
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.tables import WEATHER_VARIABLES
 from cropyield_desktop.runtime.messages import _, listed
-from cropyield_desktop.weather.checks import CHECKS
+from cropyield_desktop.weather.checks import REASONS
 from cropyield_desktop.weather.daily import daily_weather
 from cropyield_desktop.weather.gaps import WeatherSource
 
@@ -17,7 +17,7 @@ SUSPECT_COLUMNS: Columns = {
     "date": "The day of the value",
     "variable": "One of `WEATHER_VARIABLES`",
     "value": "As it was imported",
-    "reason": "The name of the function in `checks.CHECKS` that objects to it",
+    "reason": "One of `checks.REASONS`",
     "cycles_touched": "The station's cycles that were in the field that day, as text for a reader",
 }
 GAP_COLUMNS: Columns = {
@@ -39,7 +39,6 @@ def suspect_table(known: Known) -> pd.DataFrame:
     """A row for each value that is left out of forecasts until it is accepted, with `SUSPECT_COLUMNS`."""
     weather = daily_weather(known)
     stations, days, variables = np.nonzero(weather.suspects)
-    check_names = np.array([check.__name__ for check in CHECKS])
     table = pd.DataFrame({"station": weather.stations[stations], "date": dates_of(weather.first_day + days)})
 
     observed = known.records.weather[known.records.weather["known_on"].isna()]
@@ -47,7 +46,7 @@ def suspect_table(known: Known) -> pd.DataFrame:
     return table.assign(
         variable=np.array(WEATHER_VARIABLES)[variables],
         value=imported_days[np.arange(len(table)), variables],
-        reason=check_names[weather.suspects[stations, days, variables] - 1],
+        reason=np.array(REASONS)[weather.suspects[stations, days, variables] - 1],
         cycles_touched=_cycles_touched(known, table["station"], table["date"], table["date"]),
     )
 

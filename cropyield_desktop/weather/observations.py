@@ -8,7 +8,7 @@ import pandas as pd
 from cropyield_desktop.records.days import dates_of, day_number, day_numbers
 from cropyield_desktop.records.known import Known
 from cropyield_desktop.records.tables import WEATHER_VARIABLES
-from cropyield_desktop.weather.checks import impossible, suspect_marks
+from cropyield_desktop.weather.checks import REASONS, impossible, suspect_marks
 
 # Draws look back this many years at most. Older weather, or a mistyped year, would only take up memory.
 MAX_YEARS_BACK = 20
@@ -43,7 +43,8 @@ def checked_observations(known: Known) -> Observations:
 
     months = _months_into_year(days)
     suspects = suspect_marks(values, months)
-    suspects[_accepted_cells(known.records.accepted_weather, values, stations, days)] = 0
+    suspects[_listed_cells(known.records.flagged_weather, "flagged_value", values, stations, days)] = len(REASONS)
+    suspects[_listed_cells(known.records.accepted_weather, "accepted_value", values, stations, days)] = 0
     values[suspects > 0] = np.nan
     forecasts[suspect_marks(forecasts, months, [impossible]) > 0] = np.nan
 
@@ -59,6 +60,26 @@ def checked_observations(known: Known) -> Observations:
         values=values[..., measured],
         forecasts=forecasts[..., measured],
         suspects=suspects,
+    )
+
+
+def suspects_among(weather: pd.DataFrame) -> pd.DataFrame:
+    """The `station`, `date`, `variable`, `value` and `reason` of each that the checks doubt, in these rows alone."""
+    stations = pd.Index(weather["station"].unique())
+    recorded = day_numbers(weather["date"]).astype(int)
+    days = np.arange(max(recorded.min(), np.median(recorded).astype(int) - MAX_YEARS_BACK * 365), recorded.max() + 1)
+    values, _forecasts = _as_arrays(weather, stations, days)
+    marks = suspect_marks(values, _months_into_year(days))
+    cells = np.nonzero(marks)
+    station_positions, day_positions, variable_positions = cells
+    return pd.DataFrame(
+        {
+            "station": stations[station_positions],
+            "date": dates_of(days[day_positions]),
+            "variable": np.array(WEATHER_VARIABLES)[variable_positions],
+            "value": values[cells],
+            "reason": np.array(REASONS)[marks[cells] - 1],
+        }
     )
 
 
@@ -103,18 +124,18 @@ def _months_into_year(days: np.ndarray) -> np.ndarray:
     return np.asarray(dates.month - 1 + (dates.day - 1) / _LONGEST_MONTH_DAYS)
 
 
-def _accepted_cells(
-    accepted: pd.DataFrame, values: np.ndarray, stations: pd.Index, days: np.ndarray
+def _listed_cells(
+    rows: pd.DataFrame, value_column: str, values: np.ndarray, stations: pd.Index, days: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """The station, day and variable positions in `values` of the suspect values that a person has accepted."""
-    station_positions = stations.get_indexer(accepted["station"])
-    day_positions = day_numbers(accepted["date"]) - days[0]
-    variable_positions = pd.Index(WEATHER_VARIABLES).get_indexer(accepted["variable"])
+    """The station, day and variable positions in `values` of those that were accepted, or flagged."""
+    station_positions = stations.get_indexer(rows["station"])
+    day_positions = day_numbers(rows["date"]) - days[0]
+    variable_positions = pd.Index(WEATHER_VARIABLES).get_indexer(rows["variable"])
     cells = np.array([station_positions, day_positions, variable_positions], int)
     covered = (cells >= 0).all(axis=0) & (day_positions < len(days))
     cells = cells[:, covered]
-    # What was accepted is one value. If a later import replaces it, the new one is judged afresh.
-    unchanged = values[tuple(cells)] == accepted["accepted_value"].to_numpy()[covered]
+    # Each row is about one value. If a later import replaces that, the new one is judged afresh.
+    unchanged = values[tuple(cells)] == rows[value_column].to_numpy()[covered]
     return tuple(cells[:, unchanged])
 
 

@@ -27,7 +27,9 @@ _FIRST_TABS = (
     "cycles",
     "operations",
     "contracts",
+    "growers",
     "crops",
+    "counted_units",
     "phases",
     "damage",
     "attributes",
@@ -110,7 +112,7 @@ class RecordsPage(Page):
         table = self.table
         self._stack_of_tables.setCurrentWidget(table)
         self._assume_button.setVisible(table.name in ("phases", "attributes"))
-        self._merge_button.setVisible(table.name in ("plots", "crops"))
+        self._merge_button.setVisible(table.name in ("plots", "crops", "growers"))
         self._column_button.setVisible(TABLES[table.name].has_attributes)
         # New contents would close the editor and lose what is being typed.
         if table.state() == RecordTable.State.EditingState:
@@ -142,7 +144,7 @@ class RecordsPage(Page):
         return dialog
 
     def merge(self) -> Form:
-        """Open the form that merges plots or crops, with the selected rows ticked."""
+        """Open the form that merges plots, crops or growers, with the selected rows ticked."""
         table = self.table.name
         names = self.table.records.frame[TABLES[table].key[0]]
         going = Ticks({name: name for name in sorted(names)}, names[self.table.selected_ids()])
