@@ -21,8 +21,14 @@ def obstacles_with_hints(obstacles: Obstacles, as_typed: AsTyped) -> list[str]:
         if isinstance(problem, Question):
             lines.append(f"{sheet}: {_asking(problem)}")
             lines += [_to_copy(as_typed(problem.answer, value)) for value in problem.choices or problem.examples]
+            lines += [_to_copy(as_typed("columns", value)) for value in problem.or_columns]
+            if obstacles.has_readable_sheets and _would_apply_to_all(problem):
+                lines.append(_("That would apply to the other files too, so import this one by itself."))
         else:
             lines.append(f"{sheet}: {problem}")
+    if obstacles.unread_sheets and obstacles.has_readable_sheets:
+        lines.append(_("To import the rest meanwhile:"))
+        lines.append(_to_copy(as_typed("skip_unreadable", True)))
     if obstacles.faulty_rows:
         lines += obstacles.faulty_rows
         lines.append(_("Mend these rows, or leave them out with:"))
@@ -84,7 +90,16 @@ def _question_on(matter: Matter) -> str:
     }[matter]
 
 
+def _would_apply_to_all(question: Question) -> bool:
+    """A heading, or a name for files that have none, leaves the others alone. A position or an encoding does not."""
+    if question.answer == "columns":
+        return any(column.isdigit() for example in question.examples for column in example)
+    return question.answer == "encoding"
+
+
 def _asking(question: Question) -> str:
+    if question.answer == "unit_weights":
+        return _("{question} Give each in kilograms, in this way. It is remembered:", question=question.text)
     if question.choices:
         return _("{question} Settle it with one of these:", question=question.text)
     return _("{question} Settle it in this way, with what is true of your file:", question=question.text)

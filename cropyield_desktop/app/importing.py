@@ -14,7 +14,7 @@ from cropyield_desktop.app.writing import one_step, write_follow_ups
 from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
     DECIMAL_MARKS,
-    ENCODINGS,
+    LOGGED_OPERATIONS,
     NO_PERMISSIONS,
     UNIT_SYSTEMS,
     Answers,
@@ -23,7 +23,11 @@ from cropyield_desktop.importing.answers import (
 )
 from cropyield_desktop.importing.files import AnswersFor
 from cropyield_desktop.importing.importer import compare_with_workspace, preview_files, write_import
+from cropyield_desktop.importing.reading.counted_units import answered_kg
+from cropyield_desktop.importing.reading.header_rows import stated_rows
 from cropyield_desktop.importing.reading.kinds import KINDS
+from cropyield_desktop.importing.reading.local_time import stated_offset
+from cropyield_desktop.importing.reading.text_files import check_encoding
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.plugin_host.discovery import read_weather
 from cropyield_desktop.reports.table_files import write_numbered
@@ -36,7 +40,7 @@ ANSWER_CHOICES = {
     "date_order": DATE_ORDERS,
     "decimal": DECIMAL_MARKS,
     "units": UNIT_SYSTEMS,
-    "encoding": ENCODINGS,
+    "operation": LOGGED_OPERATIONS,
 }
 """The values of each field of `Answers` that has only a few."""
 _FAULTY_ROWS_SUFFIXES = (".csv", ".xlsx")
@@ -56,7 +60,7 @@ def preview_import(
 
 def apply_import(workspace: Workspace, preview: ImportPreview, job: Job) -> None:
     """Write what was previewed as one undo step, with its answers. Raises `ImportBlocked` at any obstacle."""
-    file_names = dict.fromkeys(reading.sheet.path.name for reading in preview.readings)
+    file_names = dict.fromkeys(reading.sheet.path.name for reading in preview.readings if reading.tables)
     with one_step(workspace, _("Import {files}", files=listed(file_names, _MOST_FILES_IN_LABEL))) as change:
         # Someone may have written since the preview.
         if not workspace.records().has_same_frames(preview.stored):
@@ -85,6 +89,7 @@ def import_files(
 
     The workspace is created only once the files are known to be good. Raises `ImportBlocked` at any obstacle.
     """
+    check_answers(answers)
     workspace = Workspace(path, create=True) if path.exists() else None
     preview = preview_import(workspace, sources, lambda _file, _tab: answers, permissions, job.part(0, 0.5))
     preview.refuse_if_blocked()
@@ -93,6 +98,8 @@ def import_files(
         job.on_note(note)
     for fault in preview.describe(preview.faults):
         job.on_note(_("Left out: {fault}", fault=fault))
+    for sheet, problem in preview.unread_sheets:
+        job.on_note(_("Left out: {sheet}: {problem}", sheet=sheet, problem=problem))
     return preview
 
 
@@ -144,6 +151,11 @@ def import_for_script(
     gone: str | None = None,
     past_cycles: str | None = None,
     replace: bool = False,
+    header_rows: str | int | None = None,
+    operation: str | None = None,
+    utc_offset: str | int | None = None,
+    unit_weights: Mapping[str, str | float] | None = None,
+    skip_unreadable: bool = False,
 ) -> pd.DataFrame:
     """Import in one go, and return the counts, with `IMPORT_COUNT_COLUMNS`.
 
@@ -161,8 +173,11 @@ def import_for_script(
         month=month,
         encoding=encoding,
         columns=_columns_by_text(columns),
+        header_rows=None if header_rows is None else str(header_rows),
+        operation=operation,
+        utc_offset=None if utc_offset is None else str(utc_offset),
+        unit_weights=_weights_as_text(unit_weights),
     )
-    _check_answers(answers)
     if faulty_out is not None and Path(faulty_out).suffix.lower() not in _FAULTY_ROWS_SUFFIXES:
         raise Refusal(_("{name} must end in .csv or .xlsx.", name="faulty_out"))
     permissions = Permissions(
@@ -171,6 +186,7 @@ def import_for_script(
         accept_unusual,
         overwrite,
         checked_decisions(conflicts=conflicts, gone=gone, past_cycles=past_cycles),
+        skip_unreadable,
     )
     paths = [Path(source) for source in sources]
     faulty_path = None if faulty_out is None else Path(faulty_out)
@@ -188,10 +204,25 @@ def _columns_by_text(columns: Mapping[str | int, str] | None) -> dict[str, str]:
     return {str(column): meaning for column, meaning in columns.items()}
 
 
-def _check_answers(answers: Answers) -> None:
+def _weights_as_text(unit_weights: Mapping[str, str | float] | None) -> dict[str, str]:
+    if not isinstance(unit_weights, Mapping | None):
+        raise Refusal(_("Write it as {example}.", example=as_keyword("unit_weights", {"lettuce/head": "0.4"})))
+    return {str(unit): str(weight) for unit, weight in (unit_weights or {}).items()}
+
+
+def check_answers(answers: Answers) -> None:
+    """Refuse one that is not of its form, before any file is read."""
     for name, choices in ANSWER_CHOICES.items():
         if getattr(answers, name) is not None:
             check_choice(name, getattr(answers, name), tuple(choices))
     for name in ("station", "plot", "crop", "month"):
         if not isinstance(getattr(answers, name), str | None):
             raise Refusal(_("{name} must be text.", name=name))
+    if answers.encoding is not None:
+        check_encoding(answers.encoding)
+    if answers.header_rows is not None:
+        stated_rows(answers.header_rows)
+    if answers.utc_offset is not None:
+        stated_offset(answers.utc_offset)
+    for weight in filter(str.strip, answers.unit_weights.values()):
+        answered_kg(weight)

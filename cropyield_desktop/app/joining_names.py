@@ -12,7 +12,7 @@ from cropyield_desktop.store.workspace import Workspace
 
 
 def merge_names(workspace: Workspace, table: str, names: list[str], kept: str) -> None:
-    """Move all records of these `plots`, `crops` or `growers` to the one that is `kept`. Later imports read their names as it."""
+    """Move all records of these `plots`, `crops` or `growers` to the one that is `kept`, as later imports will."""
     column = TABLES[table].key[0]
     old_names = [name for name in names if name != kept]
     if not old_names:
@@ -27,7 +27,9 @@ def merge_names(workspace: Workspace, table: str, names: list[str], kept: str) -
             changed["cycles"] = changed["cycles"].join(_areas_and_stations(records, going))
         elif table == "crops":
             _refuse_clashing_yields(records, old_names, kept)
-            changed["attributes"] = changed["attributes"].loc[_inherited(records.attributes, "attribute", old_names, kept)]
+            changed["attributes"] = changed["attributes"].loc[
+                _inherited(records.attributes, "attribute", old_names, kept)
+            ]
             units = _inherited(records.counted_units, "unit", old_names, kept)
             changed["counted_units"] = changed["counted_units"].loc[units]
             changed["phases"] = changed["phases"].loc[_inherited_phases(records, old_names, kept)]

@@ -12,6 +12,7 @@ from cropyield_desktop.importing.answers import (
     DATE_ORDERS,
     DECIMAL_MARKS,
     ENCODINGS,
+    LOGGED_OPERATIONS,
     UNIT_SYSTEMS,
     Answers,
     Permissions,
@@ -19,15 +20,15 @@ from cropyield_desktop.importing.answers import (
 from cropyield_desktop.records.decisions import CHOICES, Decisions
 
 
-def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    meanings = {}
+def _as_mapping(_context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    mapping = {}
     for pair in pairs:
         # At the last sign, because a header may have one of its own.
-        column, sign, meaning = pair.rpartition("=")
+        key, sign, value = pair.rpartition("=")
         if not sign:
-            raise click.BadParameter("write it as HEADER=MEANING")
-        meanings[column.strip()] = meaning.strip()
-    return meanings
+            raise click.BadParameter(f"write it as {option.metavar}")
+        mapping[key.strip()] = value.strip()
+    return mapping
 
 
 @click.command("import")
@@ -42,14 +43,30 @@ def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs
     "columns",
     multiple=True,
     metavar="HEADER=MEANING",
-    callback=_meanings_by_column,
+    callback=_as_mapping,
     help='Such as "5=rain (inch)" or Remarks=ignore. Repeatable.',
+)
+@click.option("--header-rows", metavar="ROWS", help="Such as 3 or 3-4, or 0 for a file with no header.")
+@click.option(
+    "--operation", type=click.Choice(LOGGED_OPERATIONS), help="What the rows of a log are, if it does not say."
+)
+@click.option(
+    "--unit-weight",
+    "unit_weights",
+    multiple=True,
+    metavar="CROP/UNIT=KG",
+    callback=_as_mapping,
+    help="What a crate, bunch or head weighs, such as lettuce/head=0.4. It is remembered. Repeatable.",
 )
 @click.option("--date-order", type=click.Choice(DATE_ORDERS), help="roc is Republic of China years.")
 @click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark.")
 @click.option("--units", type=click.Choice(UNIT_SYSTEMS), help="Of weather columns that state none.")
-@click.option("--month", metavar="YYYY-MM", help="Of a report that gives only days.")
-@click.option("--encoding", type=click.Choice(ENCODINGS))
+@click.option(
+    "--month", metavar="YYYY-MM", help="Of a report that gives only days. YYYY alone, for dates with no year."
+)
+@click.option("--utc-offset", metavar="HOURS", help="The local time of stamps in UTC, such as +8.")
+@click.option("--encoding", metavar="NAME", help=f"Of text files. Any, such as {', '.join(ENCODINGS)}.")
+@click.option("--skip-unreadable", is_flag=True, help="Leave out files that cannot be read, and import the rest.")
 @click.option("--skip-faulty", is_flag=True, help="Leave out faulty rows and import the rest.")
 @click.option(
     "--faulty-out",
@@ -68,6 +85,7 @@ def _meanings_by_column(_context: click.Context, _option: click.Parameter, pairs
 def import_(
     path: Path,
     sources: tuple[Path, ...],
+    skip_unreadable: bool,
     skip_faulty: bool,
     faulty_out: Path | None,
     accept_yields: bool,
@@ -81,7 +99,7 @@ def import_(
 
     decisions = Decisions(**{matter: answered.pop(matter) for matter in CHOICES})
     answers = Answers(**answered)
-    permissions = Permissions(skip_faulty, accept_yields, accept_unusual, overwrite, decisions)
+    permissions = Permissions(skip_faulty, accept_yields, accept_unusual, overwrite, decisions, skip_unreadable)
     if answers.kind not in (None, *ANSWER_CHOICES["kind"]):
         raise click.BadParameter(f"choose from {', '.join(ANSWER_CHOICES['kind'])}", param_hint="--kind")
     if path.is_file() and path.stat().st_size:

@@ -11,6 +11,7 @@ import pandas as pd
 from cropyield_desktop.importing.answers import NO_PERMISSIONS, Answers, Permissions
 from cropyield_desktop.importing.files import AnswersFor, WeatherReader, no_reader, read_paths
 from cropyield_desktop.importing.reading.kinds import KINDS
+from cropyield_desktop.importing.reading.office import Office
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.importing.reconciling.reconcile import reconcile
 from cropyield_desktop.importing.sheet_reader import SheetReading, answers_about_layout
@@ -45,11 +46,9 @@ def preview_files(
     reader: WeatherReader = no_reader,
 ) -> ImportPreview:
     """What importing these files and folders would do. None stands for a workspace that has yet to be made."""
-    layouts = remembered_layouts(workspace) if workspace else {}
     this_year = circumstances.today.year
-    files = read_paths(
-        paths, answers_for, job.part(0, _SHARE_FOR_READING), layouts=layouts, reader=reader, this_year=this_year
-    )
+    office = Office(this_year, remembered_layouts(workspace), workspace.records()) if workspace else Office(this_year)
+    files = read_paths(paths, answers_for, job.part(0, _SHARE_FOR_READING), office=office, reader=reader)
     preview = compare_with_workspace(
         workspace, files.readings, circumstances, permissions, job.part(_SHARE_FOR_READING, 1)
     )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cropyield_desktop.importing.answers import Answers, Question
 from cropyield_desktop.importing.reading.cells import CellParser, Cells
-from cropyield_desktop.importing.reading.meanings import Conversion
+from cropyield_desktop.importing.reading.units import Conversion
 from cropyield_desktop.records.faults import Fault, refuse_faults
 from cropyield_desktop.records.tables import TABLES, Column, Table
 from cropyield_desktop.records.units import unit_of

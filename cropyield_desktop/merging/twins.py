@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from cropyield_desktop.importing.reading.kinds import LEDGER
+from cropyield_desktop.importing.reading.vocabulary import crop_key
 from cropyield_desktop.importing.reconciling.entries import MAX_SLIP, ONCE_IN_A_CYCLE, OPENING_OPERATIONS
 from cropyield_desktop.importing.reconciling.retold_cycles import operation_families
 from cropyield_desktop.importing.reconciling.row_facts import row_facts
 from cropyield_desktop.importing.reconciling.row_pairs import alike_pairs, likely_pairs, sure_pairs
-from cropyield_desktop.importing.reconciling.spellings import crop_key
 from cropyield_desktop.merging.sides import Side, shared_file_rows
 from cropyield_desktop.records.plausibility.repeats import SAME_STORM
 from cropyield_desktop.records.provenance import ITS_SOURCE, PRESENT, REPLACED

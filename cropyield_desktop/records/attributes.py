@@ -89,10 +89,13 @@ def _as_numbers(values: pd.Series) -> pd.Series | None:
 
 
 def _comes_from_harvest(values: pd.Series, facts: pd.DataFrame, crop: str, marks_of_other_crops: pd.Series) -> bool:
-    """It does if it restates the yield, or only finished cycles have it. With none growing, other crops tell."""
+    """It does if it restates the yield, or only lost or finished cycles have it. Else other crops may tell."""
     of_crop = facts["crop"] == crop
     cycles = facts[of_crop][["yield_kg_ha", "area_ha"]].assign(value=values)
     if _restates_yield_of_crop(cycles.dropna(subset=["value", "yield_kg_ha"])):
+        return True
+    # Such as a remark on the storm that took the crop.
+    if (facts["outcome"][of_crop & values.notna()] != "harvested").all():
         return True
     is_open = facts["closed_on"].isna()
     is_growing = is_open & facts["sown"].notna()

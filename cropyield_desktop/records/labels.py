@@ -40,6 +40,22 @@ def name_of(words: str) -> str:
     return words
 
 
+def unit_in_words(unit: str) -> str:
+    """A counted unit in the office's language. Any other unit stays as it is."""
+    words = {
+        "crate": _("crate"),
+        "box": _("box"),
+        "basket": _("basket"),
+        "bag": _("bag"),
+        "pack": _("pack"),
+        "bunch": _("bunch"),
+        "head": _("head"),
+        "piece": _("piece"),
+        "parcel": _("parcel"),
+    }
+    return words.get(unit, unit)
+
+
 def _labels() -> dict[str, str]:
     return _labels_in(language())
 
@@ -197,6 +213,7 @@ def _labels_in(_language: str) -> dict[str, str]:
         "ranking": _("Ranking"),
         "backtest": _("Track record"),
         # Importing
+        "header": _("Header"),
         "faulty": _("Faulty"),
         "ledger": _("Ledger"),
         "diary": _("Diary"),

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from cropyield_desktop.records.labels import label
+from cropyield_desktop.records.labels import label, unit_in_words
 from cropyield_desktop.records.units import WHOLE_AMOUNTS_FROM, in_office_units, unit_of
 from cropyield_desktop.records.weekdays import weekdays_in_words
 
@@ -50,6 +50,8 @@ def cell_text(name: str, value: Any, *, exact: bool = False) -> str:
     if isinstance(value, str):
         if name == "weekdays":
             return weekdays_in_words(value) or value
+        if name == "unit":
+            return unit_in_words(value)
         return label(value) if name in WORDED_COLUMNS else value
     if isinstance(value, pd.Timestamp):
         return f"{value:%Y-%m-%d}"

@@ -67,7 +67,7 @@ def is_own_output(path: Path) -> bool:
 def cells_of(path: Path) -> pd.DataFrame:
     """Those of a file that holds one table, with its header as the first row. Empty for any other."""
     # Here and not above, to spare every command that finds its own note.
-    from cropyield_desktop.importing.reading.sheets import read_sheets
+    from cropyield_desktop.importing.files import read_sheets
 
     try:
         sheets = read_sheets(path)

@@ -67,7 +67,8 @@ def suspects_among(weather: pd.DataFrame) -> pd.DataFrame:
     """The `station`, `date`, `variable`, `value` and `reason` of each that the checks doubt, in these rows alone."""
     stations = pd.Index(weather["station"].unique())
     recorded = day_numbers(weather["date"]).astype(int)
-    days = np.arange(max(recorded.min(), np.median(recorded).astype(int) - MAX_YEARS_BACK * 365), recorded.max() + 1)
+    recorded = recorded[np.abs(recorded - np.quantile(recorded, 0.5, method="lower")) <= MAX_YEARS_BACK * 365]
+    days = np.arange(recorded.min(), recorded.max() + 1)
     values, _forecasts = _as_arrays(weather, stations, days)
     marks = suspect_marks(values, _months_into_year(days))
     cells = np.nonzero(marks)

@@ -17,7 +17,7 @@ def test_a_script_is_told_the_keyword_that_clears_each_obstacle(empty, tmp_path)
     files = write_files(tmp_path, ledger=UNTIDY)
     keywords = {}
     for hint, answer in (
-        ('columns={"3": "area_ha (m²)"}', {"columns": {3: "area_ha (m²)"}}),
+        ('columns={"Size": "area_ha (m²)"}', {"columns": {3: "area_ha (m²)"}}),
         ('date_order="dmy"', {"date_order": "dmy"}),
         ("skip_faulty=True", {"skip_faulty": True}),
     ):
@@ -67,4 +67,4 @@ def test_a_preview_gives_each_column_and_the_state_of_each_row(empty, tmp_path):
     details = sheet_details(summary, 0)
     assert [(column.meaning, column.unit) for column in details.columns] == [("plot", ""), ("area_ha", "acre")]
     assert_columns(details.rows, [*SHEET_ROW_COLUMNS, "1 plot", "2 Area (acre)"])
-    assert list(details.rows["state"]) == ["new", "faulty"]
+    assert list(details.rows["state"]) == ["header", "new", "faulty"]

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.sheets import Sheet
@@ -58,15 +59,24 @@ def _fields_by_line(text: str) -> dict[int, dict[str, str]]:
 
 
 def _fields(line: str, names: list[re.Match[str]]) -> dict[str, str]:
-    """Each value ends under the end of its name. A field may be blank, so the line cannot be split at spaces."""
-    edges = [0, *(name.end() for name in names[:-1]), len(line)]
-    describes_station = names[0].group() == "INSI"
-    if not describes_station:
+    """Each value ends under the end of its name, or near it. A field may be blank, and two may touch."""
+    if names[0].group() != "INSI":
         values, _mark, _comment = line.partition("!")
         # A letter that flags a value takes the first place of the next field.
         line = re.sub(r"[A-Za-z]", " ", values)
-    spans = pairwise(edges)
-    return {name.group().upper(): line[start:end].strip() for name, (start, end) in zip(names, spans, strict=True)}
+    ends = [name.end() for name in names]
+    words = list(re.finditer(r"\S+", line))
+    if len(words) == len(names):
+        return {name.group().upper(): word.group() for name, word in zip(names, words, strict=True)}
+
+    fields = [""] * len(names)
+    for word in words:
+        cuts = [end for end in ends if word.start() < end < word.end()] if word.end() in ends else []
+        for start, end in pairwise([word.start(), *cuts, word.end()]):
+            nearest = np.abs(np.subtract(ends, end)).argmin()
+            # Two values in one field are no number, and so are not read as one.
+            fields[nearest] = f"{fields[nearest]} | {line[start:end]}".removeprefix(" | ")
+    return {name.group().upper(): value for name, value in zip(names, fields, strict=True)}
 
 
 def _full_year(digits: str) -> str:

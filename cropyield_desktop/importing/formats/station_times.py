@@ -11,6 +11,7 @@ import pandas as pd
 from cropyield_desktop.importing.answers import Answers, Question
 from cropyield_desktop.importing.reading.body import SheetColumn
 from cropyield_desktop.importing.reading.cells import CellParser
+from cropyield_desktop.importing.reading.dates import is_in_utc, split_off_time
 from cropyield_desktop.importing.reading.sheets import Sheet
 from cropyield_desktop.importing.reading.vocabulary import fold
 from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
@@ -18,15 +19,24 @@ from cropyield_desktop.records.frames import DATE_TYPE
 from cropyield_desktop.records.tables import Column
 from cropyield_desktop.runtime.messages import _
 
-_LIMITS = {"year": (FIRST_YEAR, LAST_YEAR), "month": (1, 12), "day": (1, 31), "day_of_year": (1, 366), "hour": (0, 24)}
+_LIMITS = {
+    "year": (FIRST_YEAR, LAST_YEAR),
+    "month": (1, 12),
+    "day": (1, 31),
+    "day_of_year": (1, 366),
+    "hour": (0, 24),
+    "minute": (0, 59),
+}
 _PARTS_OF_DATE = ("year", "month", "day")
 # CWA names its reports 467480-2024-03 or 467480-2024-03-01. The station's code can look like a month.
 _STATION_CODE = re.compile(r"^[0-9A-Z]{6}[-_]")
 _PERIOD = re.compile(r"(?P<year>(?:19|20)\d\d)[-_]?(?P<month>0[1-9]|1[0-2])(?:[-_]?(?P<day>[0-3]\d))?(?!\d)")
-_DAY_OR_HOUR = re.compile(r"\d{0,2}(:\d\d){0,2}")
+_DAY_OR_HOUR = re.compile(r"\d{0,4}")
+_UTC_IN_HEADING = re.compile(r"(?i)(?<![a-z])(?:utc|gmt)(?:\s*[+-]0+(?::00)?)?(?![a-z\d:]|\s*[+-])")
 _DATE_WITH_TIME = r"^(\d{4})[-/](\d\d?)[-/]\d\d? \d"
 # A monthly report has 31 rows under its header.
 _ROWS_OF_MONTHLY_REPORT = 40
+_TEXTS_SAMPLED = 50
 
 
 class Moments(NamedTuple):
@@ -36,6 +46,9 @@ class Moments(NamedTuple):
     """Each row's date and time."""
     hours_count_from_one: bool = False
     """Whether hours are numbered from 1 to 24, so that each is the hour that ends then."""
+    has_clock: bool = False
+    """Whether the dates were written with a time, if only midnight."""
+    is_utc: bool = False
 
 
 class _Period(NamedTuple):
@@ -63,11 +76,24 @@ def moments_of(sheet: Sheet, columns: Mapping[str, SheetColumn], parser: CellPar
             period = _period_of_report(sheet, named_period, answers, has_days="day" in parts)
             parts = _parts_for_every_row(period, len(parser.origins)) | parts
         dates = _dates_from_parts(parts, columns.get("day"), parser)
+    is_utc = any(_is_utc(column) for column in columns.values())
     if "hour" not in columns:
-        return Moments(dates.astype(DATE_TYPE))
+        has_clock = "date" in columns and any(
+            split_off_time(text)[1] is not None for text in columns["date"].cells.texts[:1]
+        )
+        return Moments(dates.astype(DATE_TYPE), has_clock=has_clock, is_utc=is_utc)
     hours = _hours(columns["hour"], parser)
+    if "minute" in columns:
+        hours += _numbers(columns["minute"], "minute", parser) / 60
     stamps = dates.dt.normalize() + pd.to_timedelta(hours, "h").dt.round("min")
-    return Moments(stamps.astype(DATE_TYPE), hours_count_from_one=bool(hours.min() > 0))
+    return Moments(stamps.astype(DATE_TYPE), hours_count_from_one=bool(hours.max() == 24), is_utc=is_utc)
+
+
+def _is_utc(column: SheetColumn) -> bool:
+    """By its heading, or by stamps from all through it. British stamps are in UTC only in winter, and are local."""
+    texts = column.cells.texts[column.cells.texts != ""]
+    spread_out = texts[:: max(1, len(texts) // 12)]
+    return bool(_UTC_IN_HEADING.search(column.heading)) or (len(texts) > 0 and all(map(is_in_utc, spread_out)))
 
 
 def _period_in(text: str) -> _Period | None:
@@ -82,7 +108,10 @@ def _with_time_resolved(columns: Mapping[str, SheetColumn], named_period: _Perio
     if time is None:
         return columns
     day_is_known = "date" in columns or "day" in columns or bool(named_period and named_period.day)
-    if not all(_DAY_OR_HOUR.fullmatch(text) for text in time.cells.texts):
+    dated_count = sum(not _DAY_OR_HOUR.fullmatch(split_off_time(text)[0]) for text in time.cells.texts[:_TEXTS_SAMPLED])
+    if "date" in columns and time.cells.where(lambda text: ":" in text).any():
+        columns.setdefault("hour", time)
+    elif 2 * dated_count > len(time.cells.texts[:_TEXTS_SAMPLED]):
         columns.setdefault("date", time)
     elif day_is_known or fold(time.meaning.unit) == "hour":
         columns.setdefault("hour", time)
@@ -97,11 +126,14 @@ def _numbers(column: SheetColumn, name: str, parser: CellParser) -> pd.Series:
 
 
 def _hours(column: SheetColumn, parser: CellParser) -> pd.Series:
-    """Hours since midnight, so that 13:30 is 13.5."""
+    """Hours since midnight, so that 13:30, 1:30 PM and 1330 are all 13.5."""
+    is_packed = any(re.fullmatch(r"\d{3,4}", text) for text in column.cells.texts)
 
     def as_number(text: str) -> str:
-        clock = re.match(r"(?P<hour>\d+):(?P<minute>\d\d)", text)
-        return str(int(clock["hour"]) + int(clock["minute"]) / 60) if clock else text
+        if is_packed and text.isdecimal():
+            text = f"{int(text) // 100}:{int(text) % 100:02}"
+        _date, time_of_day = split_off_time(text)
+        return text if time_of_day is None else str(time_of_day / pd.Timedelta(hours=1))
 
     return _numbers(replace(column, cells=column.cells.map(as_number)), "hour", parser)
 

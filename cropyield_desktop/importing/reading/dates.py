@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,9 +28,19 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _PACKED = re.compile(r"(?P<year>\d{3,4})(?P<month>\d\d)(?P<day>\d\d)(?P<hour>\d\d)?")
 # Seconds and a time zone are allowed, and dropped.
 _TIME_OF_DAY = re.compile(
-    r"[t\s,]\s*(?P<chinese_half>上午|下午)?\s*(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::\d\d(?:\.\d+)?)?"
-    r"\s*(?P<half>[ap]m)?\s*(?:z|utc|[+-]\d\d:?\d\d)?$"
+    r"(?:^|[t\s,])\s*(?P<chinese_half>上午|下午)?\s*(?P<hour>\d{1,2})[:時](?P<minute>\d\d)(?:[:分]\d\d(?:\.\d+)?)?[分秒]?"
+    r"\s*(?P<half>[ap](?:\.?m\.?)?(?![a-z]))?\s*(?P<zone>[a-z]{0,5}\s*(?:[+-]\d\d?(?::?\d\d)?)?)$"
 )
+_UTC = re.compile(r"(?:z|utc|gmt)|(?:utc|gmt)?\s*[+-]00?(?::?00)?")
+# 3/15, 3月15日, 15-Mar or Mar 15.
+_WITHOUT_YEAR = re.compile(r"(?i)\d\d?\s*[/月-]\s*\d\d?\s*日?|\d\d?[\s-]+[a-z]{3,9}|[a-z]{3,9}\.?[\s-]+\d\d?")
+# Not the digits inside a code.
+_YEAR_IN_NAME = re.compile(
+    r"(?<![\dA-Z])(?:(?P<full>(?:19|20)\d\d)(?!\d)|(?P<roc>1[0-2]\d)(?=年)|(?<=[一-龥])(?P<bare>1[01]\d)$)",
+    re.MULTILINE,
+)
+# Read the wrong way round, the first days of a year's months would pass for this many days in a row.
+_MONTHS_IN_YEAR = 12
 _WEEKDAY = re.compile(
     r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|\((?:週|星期)?[一二三四五六日]\)|星期[一二三四五六日]"
 )
@@ -41,22 +53,9 @@ def parse_moment(text: str, order: str, this_year: int) -> datetime | None:
 
     `order` matters only where the text leaves it open, and `this_year` only for the century of a two-digit year.
     """
-    text = unicodedata.normalize("NFKC", text).strip().lower()
-    text, time_of_day = _split_off_time(text)
-    if _EXCEL_SERIAL.fullmatch(text):
-        return _EXCEL_EPOCH + timedelta(minutes=round(float(text) * _MINUTES_IN_DAY))
-    if packed := _PACKED.fullmatch(text):
-        text = "-".join(packed.group("year", "month", "day"))
-        if packed["hour"]:
-            time_of_day = timedelta(hours=int(packed["hour"]))
-    if "年" in text and order != "ymd":
-        order = "roc"
-    parts = _PART_OF_DATE.findall(_FILLER.sub("", _WEEKDAY.sub("", text)))
-    try:
-        midnight = _date_from_parts(parts, order, this_year)
-    except (ValueError, OverflowError):
-        return None
-    return midnight + time_of_day if FIRST_YEAR <= midnight.year <= LAST_YEAR else None
+    date_text, time_of_day = split_off_time(text)
+    day = _parse_day(date_text, order, this_year)
+    return day + time_of_day if day and time_of_day else day
 
 
 def parse_moments(texts: np.ndarray, order: str, this_year: int) -> np.ndarray:
@@ -70,16 +69,61 @@ def looks_like_date(text: str) -> bool:
     return parse_moment(text, "ymd", this_year=2000) is not None
 
 
-def date_order(texts: list[str], this_year: int) -> str:
-    """The one of `DATE_ORDERS` that reads most of the texts. Asks where several read as many, but differently."""
+def could_be_date(text: str) -> bool:
+    """Whether it is one in some order, or would be with a year."""
+    return lacks_year(text) or any(parse_moment(text, order, this_year=2000) for order in DATE_ORDERS)
+
+
+def lacks_year(text: str) -> bool:
+    """Whether it gives only a month and a day."""
+    if not _WITHOUT_YEAR.fullmatch(text):
+        return False
+    return any(parse_moment(with_year(text, 2000, year_first=False), order, 2000) for order in ("dmy", "mdy"))
+
+
+def with_year(text: str, year: int, *, year_first: bool) -> str:
+    """A month and day as a whole date. Unless the year comes first, their order stays open."""
+    has_name_of_month = text.isascii() and not text.replace("/", "").replace("-", "").replace(" ", "").isdigit()
+    return f"{year}/{text}" if (year_first or "月" in text) and not has_name_of_month else f"{text}/{year}"
+
+
+def year_named_in(texts: Iterable[str]) -> int | None:
+    """The year in the first of these names or titles that has any, unless it has several."""
+    for text in texts:
+        years = {
+            int(match["full"] or int(match["roc"] or match["bare"]) + ROC_OFFSET_YEARS)
+            for match in _YEAR_IN_NAME.finditer(text)
+        }
+        if years:
+            return years.pop() if len(years) == 1 else None
+    return None
+
+
+def is_in_utc(text: str) -> bool:
+    """Whether it ends in a time that says so."""
+    time = _TIME_OF_DAY.search(text.lower())
+    return bool(time and _UTC.fullmatch(time["zone"]))
+
+
+def date_order(texts: Iterable[str], this_year: int, *, shortest_run_days: int | None = None) -> str:
+    """The one of `DATE_ORDERS` that reads most of the texts. Asks where several read as many, but differently.
+
+    A station's days follow one another, so there a run of `shortest_run_days` in only one order settles it.
+    """
+    # A text that begins with four digits begins with its year, in any order.
+    days = dict.fromkeys(split_off_time(text)[0] for text in texts if text and not text[:4].isdigit())
     # Two-digit ROC years give way to three-digit ones in 2011, so those settle the rest.
-    if any(re.match(r"[01]\d\d\D", text) for text in texts):
+    if any(re.match(r"[01]\d\d\D", text) for text in days):
         return "roc"
-    # A text that begins with three digits begins with its year, in any order.
-    open_texts = [text for text in texts if text and not re.match(r"\d{3}", text)]
-    moments = {order: [parse_moment(text, order, this_year) for text in open_texts] for order in DATE_ORDERS}
+    open_texts = [text for text in days if not re.match(r"\d{3}", text)]
+    moments = {order: [_parse_day(text, order, this_year) for text in open_texts] for order in DATE_ORDERS}
     failures = {order: moments[order].count(None) for order in DATE_ORDERS}
-    best, *rivals = [order for order in DATE_ORDERS if failures[order] == min(failures.values())]
+    orders = [order for order in DATE_ORDERS if failures[order] == min(failures.values())]
+    if shortest_run_days:
+        runs_days = {order: _longest_run_days(moments[order]) for order in orders}
+        if max(runs_days.values()) >= shortest_run_days:
+            orders = [order for order in orders if runs_days[order] == max(runs_days.values())]
+    best, *rivals = orders
     for rival in rivals:
         for text, one, other in zip(open_texts, moments[best], moments[rival], strict=True):
             if one and other and one != other:
@@ -90,18 +134,51 @@ def date_order(texts: list[str], this_year: int) -> str:
     return best
 
 
-def _split_off_time(text: str) -> tuple[str, timedelta]:
-    """The text without its time of day, and that time since midnight."""
+def shortest_telling_run_days(has_times: bool) -> int:
+    """For `date_order`. Readings through the day are never monthly, so two days of them are enough."""
+    return 2 if has_times else _MONTHS_IN_YEAR + 1
+
+
+def split_off_time(text: str) -> tuple[str, timedelta | None]:
+    """The text in lower case without its time of day, and that time since midnight if it has one."""
+    text = unicodedata.normalize("NFKC", text).strip().lower()
     time = _TIME_OF_DAY.search(text)
     if time is None:
-        return text, timedelta()
+        return text, None
     hour = int(time["hour"])
-    half_of_day = time["chinese_half"] or time["half"]
+    half_of_day = time["chinese_half"] or time["half"] or ""
     if half_of_day:
         hour %= 12
-    if half_of_day in ("pm", "下午"):
+    if half_of_day.startswith(("p", "下午")):
         hour += 12
     return text[: time.start()], timedelta(hours=hour, minutes=int(time["minute"]))
+
+
+# A logger repeats each day in all its readings.
+@lru_cache(maxsize=1024)
+def _parse_day(text: str, order: str, this_year: int) -> datetime | None:
+    """Of a text from `split_off_time`. A serial number or a packed date may still hold a time."""
+    if _EXCEL_SERIAL.fullmatch(text):
+        return _EXCEL_EPOCH + timedelta(minutes=round(float(text) * _MINUTES_IN_DAY))
+    hour = 0
+    if packed := _PACKED.fullmatch(text):
+        text = "-".join(packed.group("year", "month", "day"))
+        hour = int(packed["hour"] or 0)
+    if "年" in text and order != "ymd":
+        order = "roc"
+    parts = _PART_OF_DATE.findall(_FILLER.sub("", _WEEKDAY.sub("", text)))
+    try:
+        midnight = _date_from_parts(parts, order, this_year)
+    except (ValueError, OverflowError):
+        return None
+    return midnight + timedelta(hours=hour) if FIRST_YEAR <= midnight.year <= LAST_YEAR else None
+
+
+def _longest_run_days(days: list[datetime | None]) -> int:
+    numbers = np.unique([day.toordinal() for day in days if day])
+    # Days that follow one another differ from their places by the same number.
+    _runs, lengths = np.unique(numbers - np.arange(len(numbers)), return_counts=True)
+    return int(lengths.max(initial=0))
 
 
 def _date_from_parts(parts: list[str], order: str, this_year: int) -> datetime:

@@ -1,49 +1,43 @@
-"""Recognising a kind of table by its columns, and which of a sheet's columns that kind can use."""
+"""Recognising a kind of table by its columns."""
 
-from collections.abc import Collection
-from dataclasses import replace
-
-from cropyield_desktop.importing.reading.meanings import AS_ATTRIBUTE, CHOSEN_RANK, DATE_OF, TIME_PARTS, Meaning
-from cropyield_desktop.importing.reading.vocabulary import OWN_NAME_RANK
+from cropyield_desktop.importing.reading.meanings import DATE_OF, DATES_OF_CUTS, Meaning
+from cropyield_desktop.importing.reading.vocabulary import vocabulary, words_among
 from cropyield_desktop.records.tables import HARVEST, PLANNED_SOWING, STARTS, TABLES, WEATHER_VARIABLES, Table
 
 LEDGER = "ledger"
 """A row for each cycle, and a column of dates for each operation."""
 DIARY = "diary"
-"""A row for each operation, or for each day with its weather."""
+"""A row for each operation, or for each day with its weather. In a log, all rows are of one operation."""
 KINDS = (LEDGER, DIARY, *TABLES)
-
-_CYCLE_COLUMNS = (*TABLES["cycles"].names, "quantity_kg")
-_USABLE_COLUMNS = {name: table.names for name, table in TABLES.items()} | {
-    LEDGER: _CYCLE_COLUMNS,
-    DIARY: (*_CYCLE_COLUMNS, "operation", "date", *WEATHER_VARIABLES),
-    "weather": (*TABLES["weather"].names, *TIME_PARTS),
-    "yields": (*TABLES["yields"].names, "quantity_kg"),
-    "monthly_weather": (*TABLES["monthly_weather"].names, *WEATHER_VARIABLES),
-}
-# By kind, what a column stands in for where no other column has that meaning.
-# Such a column says nothing of its row, and changes with every row that is inserted above.
-_ROW_NUMBER_HEADINGS = ("no", "no.", "row", "序號", "序", "項次")
-_STAND_INS = {"contracts": {"date": "week_start"}, DIARY: {"time": "date"}, "operations": {"time": "date"}}
+# A table with any of these is no log of work on plots.
+_NOT_IN_LOGS = {"buyer", "loss_pct", "flagged_value", "accepted_value"}
 
 
 def kind_of_table(headings: list[str], meanings: list[Meaning | None]) -> str | None:
     """The one of `KINDS` that has such columns, or None."""
     names = names_in(meanings)
+    sure_names = sure_names_in(meanings)
     has_dates = bool(names & {"date", "time"})
     dated_operations = {name.removeprefix(DATE_OF) for name in names if name.startswith(DATE_OF)}
 
     # The product's own operations name their cycle, and neither its plot nor its crop.
-    if "operation" in names and has_dates and ("cycle" not in names or {"plot", "crop"} <= names):
+    if "operation" in names and has_dates and ("cycle" not in names or {"plot", "crop"} <= sure_names):
         return DIARY
     if dated_operations & {*STARTS, PLANNED_SOWING}:
         return LEDGER
+    if _is_log(meanings):
+        return DIARY if names & {"plot", "crop"} else "operations"
     if HARVEST in dated_operations and names & {"plot", "cycle"}:
         return LEDGER
+    has_weeks = sum(meaning.is_one_of_several for meaning in meanings if meaning) > 1 and not has_dates
+    if has_weeks and names & {"plot", "crop"} and "buyer" not in names and "year" not in names:
+        return LEDGER
     has_days = has_dates or bool(names & {"day", "day_of_year"})
-    if has_days and names & set(WEATHER_VARIABLES) and not names & {"cycle", "plot"}:
+    if has_days and names & set(WEATHER_VARIABLES) and not sure_names & {"cycle", "plot"}:
         return "weather"
-    return _own_table(names, has_dates, column_count=sum(map(bool, headings)))
+    if _is_list_of_members(headings, names, sure_names):
+        return "growers"
+    return _own_table(names, sure_names, has_dates, column_count=sum(map(bool, headings)))
 
 
 def names_in(meanings: list[Meaning | None]) -> set[str]:
@@ -51,37 +45,43 @@ def names_in(meanings: list[Meaning | None]) -> set[str]:
     return {meaning.name for meaning in meanings if meaning}
 
 
-def meanings_in_kind(
-    kind: str, headings: list[str], meanings: list[Meaning | None], chosen: Collection[int]
-) -> list[Meaning | None]:
-    """Each column's meaning if this kind of table uses it, else `AS_ATTRIBUTE` if it takes attributes, else None.
-
-    `chosen` holds the places of the columns whose meaning the user gave.
-    """
-    meanings = _with_stand_ins(kind, meanings)
-    outranked = _outranked(kind, meanings, chosen)
-    takes_attributes = kind in (LEDGER, DIARY) or TABLES[kind].has_attributes
-    kept: list[Meaning | None] = []
-    for place, (heading, meaning) in enumerate(zip(headings, meanings, strict=True)):
-        ignored_by_user = meaning is None and place in chosen
-        is_comment = heading.startswith("#") or (place not in chosen and heading.casefold() in _ROW_NUMBER_HEADINGS)
-        if meaning and place not in outranked and _is_usable(kind, meaning, headings):
-            kept.append(meaning)
-        elif takes_attributes and heading and not is_comment and not ignored_by_user:
-            kept.append(AS_ATTRIBUTE)
-        else:
-            kept.append(None)
-    return kept
+def sure_names_in(meanings: list[Meaning | None]) -> set[str]:
+    """Those whose headings are not weak synonyms."""
+    return {meaning.name for meaning in meanings if meaning and not meaning.is_weak}
 
 
-def _own_table(names: set[str], has_dates: bool, column_count: int) -> str | None:
+def _is_log(meanings: list[Meaning | None]) -> bool:
+    """Whether its rows are cuts, or other work that no column names. Each has one date, and no whole crop's yield."""
+    names = names_in(meanings)
+    yields = [meaning for meaning in meanings if meaning and meaning.name == "yield_kg_ha"]
+    dates = [meaning.name for meaning in meanings if meaning and meaning.name.startswith(DATE_OF)]
+    if names & {"operation", *_NOT_IN_LOGS} or any(meaning.states_unit for meaning in yields):
+        return False
+    is_weighed = ("quantity_kg" in names or bool(yields)) and bool(names & {"plot", "crop", "cycle"})
+    if dates:
+        return is_weighed and len(dates) == 1 and dates[0] in DATES_OF_CUTS
+    names_planting = {"plot", "crop"} <= names and "cycle" not in names
+    return bool(names & {"date", "time"}) and (is_weighed or names_planting)
+
+
+def _is_list_of_members(headings: list[str], names: set[str], sure_names: set[str]) -> bool:
+    if "grower" not in names or sure_names & {"plot", "crop", "cycle", "buyer", "alias", "quantity_kg"}:
+        return False
+    return "grower" in sure_names or words_among(" ".join(headings), vocabulary()["member_words"])
+
+
+def _own_table(names: set[str], sure_names: set[str], has_dates: bool, column_count: int) -> str | None:
     """Of the product's tables whose marks are all there, the one with most marks, and then with most columns."""
 
     def shared_columns(table: Table) -> int:
         return len(names & set(table.names))
 
+    def fits(table: Table) -> bool:
+        needs_sure_mark = len(table.marks) == 1 and shared_columns(table) == 1
+        return (sure_names if needs_sure_mark else present) >= set(table.marks) and table.name != "growers"
+
     present = names | {"date", "week_start"} if has_dates else names
-    fitting = [table for table in TABLES.values() if present >= set(table.marks)]
+    fitting = list(filter(fits, TABLES.values()))
     if not fitting:
         return None
     best = max(fitting, key=lambda table: (len(table.marks), shared_columns(table)))
@@ -94,38 +94,3 @@ def _own_table(names: set[str], has_dates: bool, column_count: int) -> str | Non
     if shared_columns(best) == 1 and column_count > 1 and best.name != "plots":
         return None
     return best.name
-
-
-def _with_stand_ins(kind: str, meanings: list[Meaning | None]) -> list[Meaning | None]:
-    present = names_in(meanings)
-    stand_ins = {name: absent for name, absent in _STAND_INS.get(kind, {}).items() if absent not in present}
-    return [
-        replace(meaning, name=stand_ins[meaning.name]) if meaning and meaning.name in stand_ins else meaning
-        for meaning in meanings
-    ]
-
-
-def _outranked(kind: str, meanings: list[Meaning | None], chosen: Collection[int]) -> set[int]:
-    """The places of the columns that give way to another with the same meaning."""
-    ranks_by_name: dict[str, dict[int, int]] = {}
-    for place, meaning in enumerate(meanings):
-        if meaning:
-            ranks_by_name.setdefault(meaning.name, {})[place] = CHOSEN_RANK if place in chosen else meaning.rank
-    outranked = set()
-    for ranks in ranks_by_name.values():
-        best = min(ranks.values())
-        # Between two of the user's own wordings for a record, only the user can choose, so both stay.
-        if best <= OWN_NAME_RANK or kind == "weather":
-            outranked |= {place for place, rank in ranks.items() if rank != best}
-    return outranked
-
-
-def _is_usable(kind: str, meaning: Meaning, headings: list[str]) -> bool:
-    if meaning == AS_ATTRIBUTE:
-        return False
-    if kind == LEDGER and meaning.name.startswith(DATE_OF):
-        return True
-    if kind == "monthly_weather" and not meaning.states_unit and set(TABLES[kind].marks) <= set(headings):
-        # The product's own table takes any numeric columns, and must give them back under the same names.
-        return False
-    return meaning.name in _USABLE_COLUMNS[kind]

@@ -1,4 +1,4 @@
-"""Numbers as people write them: either decimal mark, thousands marks, full-width digits."""
+"""Numbers as people write them: either decimal mark, thousands marks, full-width digits, a unit."""
 
 import math
 import re
@@ -11,6 +11,11 @@ import numpy as np
 _THOUSANDS_MARK_WITH = {".": ",", ",": "."}
 # 1 234 and 1'234.
 _SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+# "about 35 lb", 約1200, NT$38.
+_AMOUNT = re.compile(
+    r"(?i)(?:大約|約|[~≈]|approx\.?|about|ca?\.)?\s*(?P<currency>(?:nt|us)?[$€£¥])?\s*"
+    r"(?P<number>[-+−]?[.,]?\d(?:[\d.,' ]*\d)?)\s*(?P<unit>[^\d\s.,/:+~–-].*?|/\D.*?)??\s*(?:左右)?"
+)
 # A lead so large that the rest of a long column need not be parsed twice. The number is a judgement.
 _DECISIVE_LEAD = 50
 
@@ -22,6 +27,21 @@ class DecimalEvidence(NamedTuple):
     """The one that most of the telling texts have. None where none tells, or as many have each."""
     ambiguous_text: str | None
     """One that is a number with either mark, such as 1.234."""
+
+
+class Amount(NamedTuple):
+    """The parts of a cell that has more than a number."""
+
+    number: str
+    unit: str
+    """Whatever follows the number, which may be nothing."""
+    is_money: bool
+
+
+def split_amount(text: str) -> Amount | None:
+    """None unless it is a number, perhaps with a word for "about" or a currency before it, and a unit after."""
+    match = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text))
+    return Amount(match["number"], match["unit"] or "", bool(match["currency"])) if match else None
 
 
 def _number_pattern(decimal_mark: str) -> re.Pattern[str]:

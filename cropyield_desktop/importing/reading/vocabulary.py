@@ -4,7 +4,6 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 from typing import Any, NamedTuple
@@ -13,6 +12,8 @@ from cropyield_desktop.records.tables import CUTS, TABLES
 
 OWN_NAME_RANK = 0
 """The rank of the product's own name for a column. Its synonyms count from 1, in the vocabulary's order."""
+WEAK_RANK = 1000
+"""Of the vocabulary's weak synonyms."""
 # No word for a total is this long, so longer cells need not be folded.
 _MAX_TOTAL_CHARACTERS = 20
 _NUMERALS = {
@@ -20,17 +21,17 @@ _NUMERALS = {
     for words in ("i ii iii iv v vi", "一 二 三 四 五 六", "first second third fourth fifth sixth")
     for number, word in enumerate(words.split(), 1)
 }
-_ANY_NUMERAL = "|".join(_NUMERALS)
+ANY_NUMERAL = "|".join(_NUMERALS)
 _NUMBERED_OPERATIONS = (
     # "Fertilizer 2", "fert-ii"
-    re.compile(rf"(?P<name>.+?)[\s_#-]*(?P<number>\d+|(?<![a-z])(?:{_ANY_NUMERAL}))"),
+    re.compile(rf"(?P<name>.+?)[\s_#-]*(?P<number>\d+|(?<![a-z])(?:{ANY_NUMERAL}))"),
     # "2nd fertilizer", 第二次施肥
-    re.compile(rf"第?(?P<number>\d+|{_ANY_NUMERAL})(?:st|nd|rd|th|次)?[\s_]*(?P<name>.+)"),
+    re.compile(rf"第?(?P<number>\d+|{ANY_NUMERAL})(?:st|nd|rd|th|次)?[\s_]*(?P<name>.+)"),
 )
 # "Cut 2", "2nd cut", 第2刀, 第二次採收
 _NUMBERED_CUT = re.compile(
     rf"(?:cut|cutting|pick|picking|harvest)(?P<after>\d+)"
-    rf"|第?(?P<before>\d+|{_ANY_NUMERAL})(?:st|nd|rd|th|次)?(?:cut|cutting|pick|picking|harvest|刀|採收|採|割)"
+    rf"|第?(?P<before>\d+|{ANY_NUMERAL})(?:st|nd|rd|th|次)?(?:cut|cutting|pick|picking|harvest|刀|採收|採|割)"
 )
 # A remark that is longer says more than which cut it is.
 _MAX_CUT_CHARACTERS = 16
@@ -41,16 +42,6 @@ class ColumnName(NamedTuple):
 
     name: str
     rank: int
-
-
-@dataclass(frozen=True)
-class Source:
-    """The conventions of one publisher's files."""
-
-    columns: dict[str, str] = field(default_factory=dict)
-    """From a folded header to the wording that it stands for in these files."""
-    asks_units: bool = False
-    """Whether its files come in several systems of units, and do not say which."""
 
 
 @cache
@@ -103,30 +94,37 @@ def synonym(section: str, text: str) -> str | None:
     return _synonyms(section).get(fold(text))
 
 
+def crop_key(name: str) -> str:
+    """The same for all names of one crop."""
+    return synonym("crops", name) or fold(name) or name
+
+
 def is_total(text: str) -> bool:
     """Whether the text is the label of a row of totals."""
     return len(text) < _MAX_TOTAL_CHARACTERS and fold(text) in _folded_totals()
 
 
-def source_of(headings: Iterable[str]) -> Source:
-    """The first source that has one of its marks among the headings, or else one with no conventions."""
-    folded = {fold(heading) for heading in headings}
-    for entry in vocabulary()["sources"].values():
-        if folded & set(entry["marks"]):
-            return Source(columns=entry.get("columns", {}), asks_units=entry.get("asks_units", False))
-    return Source()
+def words_among(text: str, words: Iterable[str]) -> bool:
+    """Whether the text holds any of these, and not just as part of a longer English word."""
+    plain = " ".join(re.findall(r"[a-z]+|[^\W_a-z]+", unicodedata.normalize("NFKC", text).casefold()))
+    return any(re.search(rf"(?<![a-z]){re.escape(word)}s?(?![a-z])", plain) for word in words)
 
 
 @cache
 def _column_names() -> dict[str, ColumnName]:
     synonyms = vocabulary()["columns"]
-    names = {}
+    names = {
+        fold(word): ColumnName(name, WEAK_RANK)
+        for name, words in vocabulary()["weak_columns"].items()
+        for word in words
+    }
     for name, words in synonyms.items():
         for rank, word in enumerate(words, 1):
             names[fold(word)] = ColumnName(name, rank)
     stored_names = [name for table in TABLES.values() for name in table.names]
     for name in (*stored_names, *synonyms):
-        names[fold(name)] = ColumnName(name, OWN_NAME_RANK)
+        if " " not in name:
+            names[fold(name)] = ColumnName(name, OWN_NAME_RANK)
     return names
 
 

@@ -6,25 +6,29 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.kinds import LEDGER
+from cropyield_desktop.importing.reading.statuses import GROWING, PLANNED, STATUS
 from cropyield_desktop.importing.reconciling.diaries import (
     diary_entries,
     with_earlier_operations,
     with_numbered_fertilizations,
 )
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, STORED_ID, Entries
+from cropyield_desktop.importing.reconciling.late_plantings import Adoption, adoption
 from cropyield_desktop.importing.reconciling.latest_cuts import cycles_that_go_on
 from cropyield_desktop.importing.reconciling.ledgers import ledger_entries, less_known_pickings
 from cropyield_desktop.importing.reconciling.links import Links
+from cropyield_desktop.importing.reconciling.plantings import KnownCycles
 from cropyield_desktop.importing.reconciling.retold_cycles import IS_ANEW, STAYS_IN, tied_to_stored
 from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, with_other_known_cuts
 from cropyield_desktop.importing.reconciling.unnamed_cycles import cycle_names, repeats_earlier_row
+from cropyield_desktop.importing.record_rows import GROWER
 from cropyield_desktop.records.faults import ORIGIN, Fault
-from cropyield_desktop.records.frames import DATE_TYPE
+from cropyield_desktop.records.frames import DATE_TYPE, column_or_blank
 from cropyield_desktop.records.provenance import UID
-from cropyield_desktop.records.tables import HARVEST, PICKING, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
+from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, PLANNED_HARVEST, PLANNED_SOWING, PLANS, STARTS
 
 _PLAN_FOR = dict.fromkeys(STARTS, PLANNED_SOWING) | {HARVEST: PLANNED_HARVEST}
-_MATCHED_COLUMNS = ["cycle", "plot", "crop", "area_ha"]
+_MATCHED_COLUMNS = ["cycle", "plot", "crop", "variety", "area_ha"]
 
 
 class CycleBook:
@@ -42,8 +46,11 @@ class CycleBook:
 
         self.faults: list[Fault] = []
         self._links = links
-        self._typed_cuts = known("crops")[["crop", "cuts", "days_between_cuts"]].groupby("crop").last()
-        self._plot_areas_ha = known("plots").groupby("plot")["area_ha"].last()
+        crops, plots = known("crops").groupby("crop").last(), known("plots")
+        self._typed_cuts = crops[["cuts", "days_between_cuts"]]
+        self._expected_days = crops["expected_days"]
+        self._plot_areas_ha = plots.groupby("plot")["area_ha"].last()
+        self._plots_with_grower = set(plots["plot"][plots["grower"].notna()])
         self._cycles = known("cycles")[_MATCHED_COLUMNS].drop_duplicates("cycle")
         operations = known("operations")
         is_retold = operations[STORED_ID].isna() & operations.duplicated(["cycle", "operation", "date", "quantity_kg"])
@@ -54,15 +61,18 @@ class CycleBook:
 
         Its faults are added to the book's.
         """
-        entries = ledger_entries(rows, self._land()) if kind == LEDGER else diary_entries(rows)
+        entries = ledger_entries(rows, self._land()) if kind == LEDGER else diary_entries(rows, self._known())
         self.faults += entries.faults
         if entries.cycles.empty:
             return {}
-        entries = replace(entries, operations=_future_dates_as_plans(entries.operations, today))
+        entries = replace(entries, operations=_future_dates_as_plans(entries.operations, rows, today))
         entries = tied_to_stored(entries, rows, self._links, today)
         if entries.operations.empty:
             return {}
         cycles, operations = self._named(entries, kind)
+        names, adopted_cuts = self._adoption(entries, cycles, operations)
+        if names:
+            cycles, operations = (each.assign(cycle=each["cycle"].replace(names)) for each in (cycles, operations))
         operations = self._with_plans_known(operations, today)
         is_in_changed_cycle = operations["cycle"].isin(operations["cycle"][operations[IS_ANEW]])
         is_by_cut = operations[CYCLE_NUMBER].isin(entries.weighed_by_cut)
@@ -80,9 +90,30 @@ class CycleBook:
 
         operations = pd.concat([of_changed_cycles, self._as_they_stand(operations[~is_in_changed_cycle])])
         operations = operations.drop(columns=[CYCLE_NUMBER, IS_ANEW]).reset_index(drop=True)
-        plots = self._new_plots(cycles)
+        if len(adopted_cuts):
+            operations = pd.concat([operations, adopted_cuts], ignore_index=True)
+        plots = self._with_growers(self._new_plots(cycles), cycles[cycles["cycle"].isin(of_changed_cycles["cycle"])])
+        cycles = cycles.drop(columns=GROWER, errors="ignore")
         self._remember(plots, cycles, operations)
         return {"plots": plots, "cycles": cycles, "operations": operations}
+
+    def _known(self) -> KnownCycles:
+        return KnownCycles(self._cycles, self._operations, self._expected_days)
+
+    def _adoption(self, entries: Entries, cycles: pd.DataFrame, operations: pd.DataFrame) -> Adoption:
+        """Of the stored cuts by the sheet's new cycles that are sown and have no cuts of their own."""
+        is_new = ~cycles["cycle"].isin(self._cycles["cycle"])
+        is_sown = cycles["cycle"].isin(operations["cycle"][operations["operation"].isin(STARTS)])
+        is_cut = cycles["cycle"].isin(operations["cycle"][operations["operation"].isin(CUTS)])
+        new = cycles[is_new & is_sown & ~is_cut & cycles["plot"].isin(self._cycles["plot"])]
+        if new.empty:
+            return Adoption({}, self._operations[:0])
+        known = KnownCycles(
+            pd.concat([self._cycles, new[_MATCHED_COLUMNS]]),
+            pd.concat([self._operations, operations[operations["cycle"].isin(new["cycle"])]], ignore_index=True),
+            self._expected_days,
+        )
+        return adoption(new.assign(is_named=entries.cycles["cycle"].notna()), known, self._links)
 
     def _as_they_stand(self, operations: pd.DataFrame) -> pd.DataFrame:
         """Nothing new is said of these cycles, so not even which of their cuts is the last can change."""
@@ -173,8 +204,18 @@ class CycleBook:
         on_new_plots = cycles[~cycles["plot"].isin(self._plot_areas_ha.index)]
         return on_new_plots.groupby("plot", as_index=False).agg({ORIGIN: "first", "area_ha": "max", "station": "first"})
 
+    def _with_growers(self, new_plots: pd.DataFrame, cycles: pd.DataFrame) -> pd.DataFrame:
+        """With a row too for each known plot that had no grower. A plot's is the one that its cycles name last."""
+        if GROWER not in cycles:
+            return new_plots
+        named = cycles[cycles[GROWER].notna() & ~cycles["plot"].isin(self._plots_with_grower)]
+        growers = named.groupby("plot")[[ORIGIN, GROWER]].last().rename(columns={GROWER: "grower"})
+        self._plots_with_grower.update(growers.index)
+        return new_plots.set_index("plot").combine_first(growers).astype({ORIGIN: "int64"}).reset_index()
+
     def _remember(self, plots: pd.DataFrame, cycles: pd.DataFrame, operations: pd.DataFrame) -> None:
-        self._plot_areas_ha = pd.concat([self._plot_areas_ha, plots.set_index("plot")["area_ha"]])
+        new_plots = plots[~plots["plot"].isin(self._plot_areas_ha.index)]
+        self._plot_areas_ha = pd.concat([self._plot_areas_ha, new_plots.set_index("plot")["area_ha"]])
         self._cycles = pd.concat([self._cycles, cycles[_MATCHED_COLUMNS]]).drop_duplicates("cycle")
         all_operations = _latest_of_each_stored(
             pd.concat([self._operations, _earlier_harvests_as_pickings(operations)])
@@ -191,9 +232,11 @@ def _latest_of_each_stored(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows[STORED_ID].isna() | ~rows.duplicated(STORED_ID, keep="last")]
 
 
-def _future_dates_as_plans(operations: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
-    """A sowing or harvest that has not come yet is a plan, unless it has a weight."""
-    still_to_come = (operations["date"] > today) & operations["quantity_kg"].isna()
+def _future_dates_as_plans(operations: pd.DataFrame, rows: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
+    """A sowing or harvest is a plan if its day has not come or its row's status says so, unless it has a weight."""
+    statuses = operations[ORIGIN].map(column_or_blank(rows, STATUS).set_axis(rows[ORIGIN]))
+    is_not_done = (statuses == PLANNED) | ((statuses == GROWING) & (operations["operation"] == HARVEST))
+    still_to_come = ((operations["date"] > today) | is_not_done) & operations["quantity_kg"].isna()
     plans = operations["operation"].map(_PLAN_FOR).where(still_to_come)
     return operations.assign(operation=plans.fillna(operations["operation"]), known_on=pd.Series(dtype=DATE_TYPE))
 

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import LONGEST_PAUSE
+from cropyield_desktop.importing.reading.statuses import STATUS
 from cropyield_desktop.importing.reconciling.entries import (
     CYCLE_NUMBER,
     OPENING_OPERATIONS,
@@ -11,8 +13,9 @@ from cropyield_desktop.importing.reconciling.entries import (
     Entries,
     rows_that_have,
 )
+from cropyield_desktop.importing.reconciling.plantings import KnownCycles, plantings_of
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
-from cropyield_desktop.records.frames import conform
+from cropyield_desktop.records.frames import column_or_blank, conform
 from cropyield_desktop.records.tables import CUTS, HARVEST, SOWING, STARTS, TABLES
 from cropyield_desktop.runtime.messages import _
 
@@ -20,22 +23,22 @@ _FERTILIZATION = "fertilization"
 _OPERATION_COLUMNS = ["operation", "date", "quantity_kg"]
 
 
-def diary_entries(rows: pd.DataFrame) -> Entries:
+def diary_entries(rows: pd.DataFrame, known: KnownCycles) -> Entries:
     """An operation for each row that has one, grouped into cycles. Each cycle takes the last value of each column."""
     faults: list[Fault] = []
     rows = rows_that_have(rows, ["plot"], faults)
     rows = rows.assign(quantity_kg=rows.get("quantity_kg", np.nan))
     rows = rows_that_have(rows[records_work(rows)], ["operation", "date"], faults)
-    rows = _in_order_of_work(rows)
+    rows = _in_order_of_work(rows).drop(columns=STATUS, errors="ignore")
     # People name the crop when they sow it, and not again.
-    rows = rows.assign(crop=rows["crop"].groupby(rows["plot"]).ffill())
-    rows = rows_that_have(rows, ["crop"], faults)
+    rows = rows.assign(crop=column_or_blank(rows, "crop").astype("str").groupby(rows["plot"]).ffill())
 
     if "cycle" in rows:
-        rows = rows_that_have(rows, ["cycle"], faults)
+        rows = rows_that_have(_with_crops_of_cycles(rows, known), ["crop", "cycle"], faults)
         cycle_numbers = rows.groupby("cycle").ngroup()
     else:
-        cycle_numbers = _cycle_for_each_sowing(rows)
+        rows = rows_that_have(_with_crops_of_cycles(_with_known_plantings(rows, known), known), ["crop"], faults)
+        cycle_numbers = _cycle_numbers(rows)
         faults += _harvests_of_either_sowing(rows, cycle_numbers)
     cycles = rows.drop(columns=_OPERATION_COLUMNS).groupby(cycle_numbers).last()
     operations = rows[[ORIGIN, *_OPERATION_COLUMNS]].assign(**{CYCLE_NUMBER: cycle_numbers, SLOT: "date"})
@@ -97,17 +100,46 @@ def _in_order_of_work(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.iloc[np.lexsort([turn_in_day, rows["date"]])]
 
 
-def _cycle_for_each_sowing(rows: pd.DataFrame) -> pd.Series:
-    """Each row's cycle number. Rows before the first sowing of their plot and crop make a cycle too."""
-    plot_and_crop = [rows["plot"], rows["crop"]]
+def _with_known_plantings(rows: pd.DataFrame, known: KnownCycles) -> pd.DataFrame:
+    """With a `cycle` for the rows before any sowing of their own. A cut's picker or remark is not the planting's."""
+    unopened = rows[_sowings_so_far(rows) == 0]
+    names = plantings_of(unopened, known).reindex(rows.index)
+    sown = known.operations["cycle"][known.operations["operation"].isin(STARTS)]
+    is_cut_of_planting = names.isin(sown) & rows["operation"].isin(CUTS)
+    attributes = [name for name in TABLES["cycles"].attributes_of(rows) if name not in _OPERATION_COLUMNS]
+    return rows.assign(cycle=names, **{name: rows[name].mask(is_cut_of_planting) for name in attributes})
+
+
+def _with_crops_of_cycles(rows: pd.DataFrame, known: KnownCycles) -> pd.DataFrame:
+    crops = rows["cycle"].map(known.cycles.set_index("cycle")["crop"]).astype("str")
+    return rows.assign(crop=rows["crop"].fillna(crops))
+
+
+def _cycle_numbers(rows: pd.DataFrame) -> pd.Series:
+    """For each row. Those with neither a sowing nor a known planting make cycles too, which a long pause parts."""
+    sowings_so_far = _sowings_so_far(rows)
+    strays = rows[(sowings_so_far == 0) & rows["cycle"].isna()]
+    cuts = strays[strays["operation"].isin(CUTS)]
+    by_stand = cuts.groupby([name for name in ("plot", "crop", "variety", "area_ha") if name in rows], dropna=False)
+    is_after_pause = (by_stand["date"].diff() > LONGEST_PAUSE) & (by_stand["operation"].shift() == HARVEST)
+    stands = by_stand.ngroup()
+    spells = cuts.groupby([stands, is_after_pause.groupby(stands).cumsum()]).ngroup().reindex(strays.index)
+    # Other work is for the next cut, or else came after the last.
+    plot_and_crop = [strays["plot"], strays["crop"]]
+    spells = spells.groupby(plot_and_crop).bfill().groupby(plot_and_crop).ffill().reindex(rows.index)
+    return rows.groupby([rows["plot"], rows["crop"], sowings_so_far, rows["cycle"], spells], dropna=False).ngroup()
+
+
+def _sowings_so_far(rows: pd.DataFrame) -> pd.Series:
+    """For each row, how many cycles of its plot and crop the sheet has opened."""
+    plot_and_crop = [rows["plot"], rows["crop"].fillna("")]
     milestones = rows["operation"].where(rows["operation"].isin([*OPENING_OPERATIONS, *CUTS]))
     latest_milestone = milestones.groupby(plot_and_crop).ffill()
     previous_milestone = latest_milestone.groupby(plot_and_crop).shift()
     # Seedlings that are sown and then planted out are one cycle.
     planted_out = (rows["operation"] == "transplanting") & (previous_milestone == SOWING)
     opens_cycle = rows["operation"].isin(OPENING_OPERATIONS) & ~planted_out
-    cycles_so_far = opens_cycle.groupby(plot_and_crop).cumsum()
-    return rows.groupby([*plot_and_crop, cycles_so_far]).ngroup()
+    return opens_cycle.groupby(plot_and_crop).cumsum()
 
 
 def _harvests_of_either_sowing(rows: pd.DataFrame, cycle_numbers: pd.Series) -> list[Fault]:

@@ -24,8 +24,8 @@ class DistinctRows:
     """The `ORIGIN` and `SLOT` of each row that was joined to another, with that one's index as `row`."""
     faults: list[Fault] = field(default_factory=list)
     """Where one sheet contradicts itself."""
-    overruled_count: int = 0
-    """On how many of the rows the files disagree."""
+    overruled: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Those of the rows on which the files disagree."""
 
 
 def numbered_rows(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
@@ -50,11 +50,12 @@ def distinct_rows(rows: pd.DataFrame, table: Table) -> DistinctRows:
 
     value_columns = [name for name in repeated if name not in key and not is_working_column(name)]
     disagree = (by_key[value_columns].nunique() > 1).any(axis="columns")
+    joined = by_key.last().reset_index().set_index(_ROW)
     return DistinctRows(
-        rows=pd.concat([rows[~is_repeated], by_key.last().reset_index().set_index(_ROW)]),
+        rows=pd.concat([rows[~is_repeated], joined]),
         repeats=repeats,
         faults=_contradictions_within_sheet(repeated, table, value_columns),
-        overruled_count=int(disagree.sum()),
+        overruled=joined[disagree.to_numpy()],
     )
 
 

@@ -20,6 +20,8 @@ OPENING_OPERATIONS = (*STARTS, PLANNED_SOWING)
 MAX_SLIP = pd.Timedelta(days=3)
 # A judgement: nothing grows again within a week.
 SHORTEST_REGROWTH = pd.Timedelta(days=7)
+# A judgement: a crop that was never harvested can be carried on for a year and a bit.
+LONGEST_SILENCE = pd.Timedelta(days=400)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
 from cropyield_desktop.importing.reconciling.comparison import VERSION_SHARE
 from cropyield_desktop.importing.reconciling.entries import OPENING_OPERATIONS, SLOT, STORED_ID
@@ -130,7 +131,7 @@ class _Finder:
             if slot in columns and row_id not in self._told_ids("operations"):
                 if self._is_to_go(f"gone operation {row_id}", weighed_row_in_words("operations", row), _("Recorded")):
                     self.removals.ids["operations"].add(row_id)
-            elif "quantity_kg" in columns and row["operation"] in CUTS:
+            elif columns & {"quantity_kg", WEIGHT_ON + slot} and row["operation"] in CUTS:
                 self._ask_about_cell("operations", row_id, "quantity_kg", origin)
         cycle_id = self._provenance.ids_of("cycles", self._links.cycle_uids(pd.Series([origin])))[0]
         if self._links.recognition.rows["kind"][origin] == LEDGER and pd.notna(cycle_id):

@@ -1,16 +1,18 @@
 """The checks of every change as an import meets them, and which of their doubts it asks about."""
 
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
+from cropyield_desktop.importing.reading.meanings import DATES_OF_CUTS
 from cropyield_desktop.importing.reconciling.links import Links
 from cropyield_desktop.importing.reconciling.precedence import Precedence
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.importing.reconciling.renaming import made_up_again
 from cropyield_desktop.importing.reconciling.rows_of_cuts import without_cut_numbers
+from cropyield_desktop.importing.sheet_reader import SheetReading
 from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET
 from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.plausibility.doubt import Doubt
 from cropyield_desktop.records.review import Circumstances, review
-from cropyield_desktop.records.tables import CUTS, TABLES
+from cropyield_desktop.records.tables import CUTS, STARTS, TABLES
 from cropyield_desktop.runtime.messages import _, ngettext
 
 # A large table has many, which would bury the other notes. The number is a judgement.
@@ -31,12 +33,22 @@ def check(preview: ImportPreview, links: Links, circumstances: Circumstances) ->
 
     # The product's own tables were checked when they were first entered, and real disasters are in them.
     hand_kept = {reading.number for reading in preview.readings if {LEDGER, DIARY} & reading.tables.keys()}
+    # A list that records no harvests cannot show that a plot was cleared before it was sown again.
+    planting_lists = {reading.number for reading in preview.readings if _is_planting_list(reading)}
     only_noted: list[Doubt] = []
     for doubt in result.doubts + _doubts_of_further_cuts(preview, links):
-        is_asked = doubt.always_asks or doubt.origin // ROWS_PER_SHEET in hand_kept
+        sheet_number = doubt.origin // ROWS_PER_SHEET
+        is_about_other_crop = doubt.beside is not None and sheet_number in planting_lists
+        is_asked = doubt.always_asks or (sheet_number in hand_kept and not is_about_other_crop)
         (preview.doubts if is_asked else only_noted).append(doubt)
     preview.notes += _notes_on_doubts(preview.describe_doubts(only_noted)) + result.notes
     return result.proposal.after
+
+
+def _is_planting_list(reading: SheetReading) -> bool:
+    if DIARY in reading.tables:
+        return bool(reading.tables[DIARY]["operation"].dropna().isin(STARTS).all())
+    return LEDGER in reading.tables and not any(name.startswith(DATES_OF_CUTS) for name in reading.tables[LEDGER])
 
 
 def _doubts_of_further_cuts(preview: ImportPreview, links: Links) -> list[Doubt]:

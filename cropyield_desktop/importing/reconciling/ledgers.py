@@ -1,12 +1,15 @@
 """A ledger has a row for each cycle, a column of dates for each operation, and the weight of the whole crop."""
 
+import numpy as np
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
 from cropyield_desktop.importing.reading.meanings import DATE_OF
+from cropyield_desktop.importing.reading.statuses import GROWING, STATUS
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, SLOT, STORED_ID, Entries, rows_that_have
 from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, rows_of_cuts
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
-from cropyield_desktop.records.frames import conform
+from cropyield_desktop.records.frames import column_or_blank, conform
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, TABLES
 from cropyield_desktop.runtime.messages import _
 
@@ -23,15 +26,27 @@ def ledger_entries(rows: pd.DataFrame, land: KnownLand) -> Entries:
     cycle_numbers = of_cuts.cycle_numbers
     date_columns = [name for name in rows if name.startswith(DATE_OF)]
     operations = _operation_for_each_date(rows, date_columns)
-    operations["quantity_kg"] = _weights_of_cuts(operations, rows["quantity_kg"])
+    cut_weights = rows.filter(regex=f"^{WEIGHT_ON}")
+    whole_crop_kg = rows["quantity_kg"].where(cut_weights.isna().all(axis="columns"))
+    operations["quantity_kg"] = _weights_of_cuts(operations, whole_crop_kg).fillna(
+        _own_weights(operations, cut_weights)
+    )
+    # The weight of a crop that is said to be growing still is only that of a first cut.
+    goes_on = (column_or_blank(rows, STATUS) == GROWING) & (rows["quantity_kg"] > 0)
+    is_by_cut = of_cuts.is_one_cut | (whole_crop_kg.isna() & (cut_weights.shape[1] > 0))
+    is_by_cut |= goes_on.groupby(cycle_numbers).transform("last")
+    awaits_cut = of_cuts.awaits_cut | goes_on.groupby(cycle_numbers).transform("last")
 
     has_harvest = rows.index.isin(operations[CYCLE_NUMBER][operations["operation"] == HARVEST])
     weighed_unharvested = rows[(rows["quantity_kg"] > 0) & ~has_harvest]
     faults += faults_in(weighed_unharvested, "quantity_kg", _("is a weight with no harvest date"))
     has_date = rows.index.isin(operations[CYCLE_NUMBER])
-    faults += faults_in(rows[~has_date], "plot", _("has no date in its row"))
+    # In a sheet with a column for each week, a crop that has yet to be cut has a row with nothing in it.
+    is_waiting = rows["quantity_kg"].isna() & all(name.partition("#")[0] == DATE_OF + HARVEST for name in date_columns)
+    faults += faults_in(rows[~has_date & ~(is_waiting & is_by_cut)], "plot", _("has no date in its row"))
 
-    cycles = _row_for_each_cycle(rows[has_date].drop(columns=[*date_columns, "quantity_kg"]), cycle_numbers)
+    of_operations = [*date_columns, *cut_weights, "quantity_kg", STATUS]
+    cycles = _row_for_each_cycle(rows[has_date].drop(columns=of_operations, errors="ignore"), cycle_numbers)
     # The rows of a cycle's cuts all repeat its sowing.
     is_later_row = operations[CYCLE_NUMBER] != operations[CYCLE_NUMBER].map(cycle_numbers)
     operations[CYCLE_NUMBER] = operations[CYCLE_NUMBER].map(cycle_numbers)
@@ -41,8 +56,8 @@ def ledger_entries(rows: pd.DataFrame, land: KnownLand) -> Entries:
         conform(cycles, TABLES["cycles"]),
         operations,
         faults,
-        weighed_by_cut=cycles.index[of_cuts.is_one_cut[cycles.index]],
-        awaiting_cuts=cycles.index[of_cuts.awaits_cut[cycles.index]],
+        weighed_by_cut=cycles.index[is_by_cut[cycles.index]],
+        awaiting_cuts=cycles.index[awaits_cut[cycles.index]],
     )
 
 
@@ -82,6 +97,15 @@ def _operation_for_each_date(rows: pd.DataFrame, date_columns: list[str]) -> pd.
     # A second column for one operation has a number after its name.
     names = operations["operation"].str.removeprefix(DATE_OF).str.replace(r"#\d+$", "", regex=True)
     return operations.assign(operation=names, **{SLOT: operations["operation"]})
+
+
+def _own_weights(operations: pd.DataFrame, cut_weights: pd.DataFrame) -> pd.Series:
+    """For each operation, the weight that its row has for that very date."""
+    weights_kg = pd.Series(np.nan, operations.index)
+    for name, of_column in cut_weights.items():
+        in_slot = operations[SLOT] == name.removeprefix(WEIGHT_ON)
+        weights_kg[in_slot] = operations[CYCLE_NUMBER][in_slot].map(of_column)
+    return weights_kg
 
 
 def _weights_of_cuts(operations: pd.DataFrame, whole_crop_kg: pd.Series) -> pd.Series:

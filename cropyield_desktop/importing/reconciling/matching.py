@@ -52,6 +52,9 @@ def _with_known_pickings(rows: pd.DataFrame, stored: pd.DataFrame, told_ids: pd.
         return pd.MultiIndex.from_frame(operations[["cycle", "date"]])
 
     harvests = stored[stored["operation"] == HARVEST]
+    # One that goes to another planting leaves its cycle to end earlier.
+    told_cycles = rows["cycle"].groupby(rows[STORED_ID]).last().reindex(harvests.index)
+    harvests = harvests[told_cycles.isna() | (told_cycles == harvests["cycle"])]
     pickings = stored[(stored["operation"] == PICKING) & stored["cycle"].isin(harvests["cycle"])]
     # Where another row is that picking, this one is a further load.
     pickings = pickings.drop(told_ids, errors="ignore")

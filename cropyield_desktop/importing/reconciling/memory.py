@@ -21,7 +21,9 @@ def rows_to_remember(
     """Remembered rows that are new or altered, with `ORIGIN` in place of their arrival. New ones have a negative id."""
     rows = links.recognition.rows[~links.recognition.rows.index.isin(left_out)]
     fresh = _fresh_rows(rows, preview, links, after)
-    restated = _restated_rows(rows, links, removed_ids).drop(fresh.index, errors="ignore")
+    restated = _restated_rows(rows, links, removed_ids, _cycles_of_moved_rows(preview, links, after)).drop(
+        fresh.index, errors="ignore"
+    )
     columns = [*(name for name in FILE_ROW_COLUMNS if name != "arrival"), ORIGIN]
     return pd.concat([restated[columns], fresh[columns]])
 
@@ -36,8 +38,8 @@ def _fresh_rows(rows: pd.DataFrame, preview: ImportPreview, links: Links, after:
     return fresh.set_axis(_stored_ids(fresh, links.provenance.file_rows))
 
 
-def _restated_rows(rows: pd.DataFrame, links: Links, removed_ids: list[int]) -> pd.DataFrame:
-    """The remembered rows that get another state or lineage."""
+def _restated_rows(rows: pd.DataFrame, links: Links, removed_ids: list[int], new_cycle_uids: pd.Series) -> pd.DataFrame:
+    """The remembered rows that get another state, lineage or cycle."""
     recognition, stored = links.recognition, links.provenance.file_rows
     superseding = rows[rows["supersedes"] & ~rows["is_outdated"]]
     # What another source says of a record does not replace this one's row.
@@ -49,7 +51,19 @@ def _restated_rows(rows: pd.DataFrame, links: Links, removed_ids: list[int]) -> 
     # They need an arrival, and any of this import's serves.
     any_origin = recognition.rows.index.max() if len(recognition.rows) else 0
     restated = stored.assign(state=states, lineage=lineages.astype("int64"), **{ORIGIN: any_origin})
-    return restated[(states != stored["state"]) | (lineages != stored["lineage"])]
+    restated["cycle_uid"] = new_cycle_uids.reindex(stored.index).fillna(stored["cycle_uid"].astype(float))
+    has_moved = stored.index.isin(new_cycle_uids.index)
+    return restated[(states != stored["state"]) | (lineages != stored["lineage"]) | has_moved]
+
+
+def _cycles_of_moved_rows(preview: ImportPreview, links: Links, after: Records) -> pd.Series:
+    """By the id of each remembered row whose operation goes to another cycle, that cycle's uid."""
+    changed = preview.changes["operations"].changed if "operations" in preview.changes else after.operations[:0]
+    moved_ids = changed.index[changed["cycle"] != preview.stored.operations["cycle"][changed.index]]
+    if moved_ids.empty:
+        return pd.Series(dtype=float)
+    moved = links.all_links[links.all_links[UID].isin(links.provenance.rows["operations"][UID][moved_ids])]
+    return moved[UID].map(_cycle_uids_by_row("operations", preview, links, after)).groupby(moved["file_row"]).first()
 
 
 def _stored_ids(rows: pd.DataFrame, stored: pd.DataFrame) -> np.ndarray:

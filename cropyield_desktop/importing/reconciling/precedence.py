@@ -103,7 +103,9 @@ class Precedence:
         if name == "operation":
             # A later cut shows that one was not the last, whoever thought so.
             is_typed &= ~((before[name] == HARVEST) & (incoming[name] == PICKING))
-        replaces = differs & before[name].notna() & ~self._is_inherited(name, before) & (name != "operation")
+        # The product works out which cut is the last and which planting it is from, so no file contradicts another.
+        is_worked_out = self._table.name == "operations" and name in ("operation", "cycle")
+        replaces = differs & before[name].notna() & ~self._is_inherited(name, before) & (not is_worked_out)
         is_own = self._is_own(incoming)
         is_of_another_file = incoming.index.isin(self.owners["id"]) & ~is_own
         is_rounding = (

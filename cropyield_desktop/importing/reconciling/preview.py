@@ -17,7 +17,7 @@ from cropyield_desktop.records.frames import Records
 from cropyield_desktop.records.plausibility.doubt import Doubt
 from cropyield_desktop.records.review import Review
 from cropyield_desktop.records.tables import TABLES
-from cropyield_desktop.runtime.messages import _, listed
+from cropyield_desktop.runtime.messages import Refusal, _, listed
 
 IMPORT_COUNT_COLUMNS: Columns = {
     "table": "one of `TABLES` that the files have rows for",
@@ -72,6 +72,11 @@ class ImportPreview:
         """Whether anything is held back that `Permissions.overwrite` would let through."""
         return bool(self.overruled_origins) or any(changes.kept_corrections for changes in self.changes.values())
 
+    @property
+    def unread_sheets(self) -> list[tuple[str, Refusal]]:
+        """The name of each that cannot be read, with the reason."""
+        return [(reading.sheet.name, reading.problem) for reading in self.readings if reading.problem]
+
     def changes_to(self, table: str) -> TableChanges:
         """The table's, which begin as none if the files have no rows for it."""
         return self.changes.setdefault(table, TableChanges.none(self.stored[table]))
@@ -89,8 +94,10 @@ class ImportPreview:
         """All that stands in the way of the import, given its permissions."""
         permissions = self.permissions
         doubts = [] if permissions.accept_unusual else self.doubts
+        has_readable_sheets = any(reading.tables for reading in self.readings)
         return Obstacles(
-            unread_sheets=[(reading.sheet.name, reading.problem) for reading in self.readings if reading.problem],
+            unread_sheets=[] if permissions.skip_unreadable and has_readable_sheets else self.unread_sheets,
+            has_readable_sheets=has_readable_sheets,
             faulty_rows=[] if permissions.skip_faulty else self.describe(self.faults),
             unusual_yields=self.describe_doubts(
                 [each for each in doubts if each.is_of_yield and not permissions.accept_yields]

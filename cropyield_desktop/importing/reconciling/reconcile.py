@@ -7,31 +7,36 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.answers import Permissions
+from cropyield_desktop.importing.reading.cut_columns import WRITTEN
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
+from cropyield_desktop.importing.reading.logs import is_log_of_cuts
+from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reconciling.cycle_book import CycleBook
 from cropyield_desktop.importing.reconciling.deleted_rows import leave_deleted_rows_out
-from cropyield_desktop.importing.reconciling.entries import SLOT, STORED_ID
+from cropyield_desktop.importing.reconciling.entries import OPENING_OPERATIONS, SLOT, STORED_ID
 from cropyield_desktop.importing.reconciling.gone_rows import remove_what_has_gone
 from cropyield_desktop.importing.reconciling.import_checks import check
 from cropyield_desktop.importing.reconciling.links import Links
 from cropyield_desktop.importing.reconciling.memory import rows_to_remember
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.importing.reconciling.spellings import Spellings
+from cropyield_desktop.importing.reconciling.suspect_weather import notes_on_suspect_weather
 from cropyield_desktop.importing.reconciling.table_changes import changes_to_table
-from cropyield_desktop.importing.reconciling.versions import recognise
+from cropyield_desktop.importing.reconciling.versions import SheetRows, recognise
 from cropyield_desktop.importing.sheet_reader import SheetReading
 from cropyield_desktop.records.cycles import with_weighed_yields
 from cropyield_desktop.records.faults import ORIGIN, ROWS_PER_SHEET, Fault
 from cropyield_desktop.records.frames import Records, are_same, conform
-from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.provenance import Provenance
 from cropyield_desktop.records.review import Circumstances
+from cropyield_desktop.records.row_words import row_in_words
 from cropyield_desktop.records.tables import CUTS, PUBLISHED_TABLES, TABLES, Table
 from cropyield_desktop.runtime.jobs import Job
-from cropyield_desktop.runtime.messages import _, ngettext
+from cropyield_desktop.runtime.messages import _, listed, ngettext
 
-# As many as anyone reads. A judgement.
+# As many as anyone reads. Both are judgements.
 _MOST_KEPT_NOTED = 20
+_MOST_DISAGREEMENTS_NAMED = 5
 
 
 class _Incoming(NamedTuple):
@@ -70,6 +75,7 @@ def reconcile(
             preview.faults = faults
             preview.file_rows = rows_to_remember(preview, links, after, left_out, removed_ids)
             _note_what_stands(preview, links)
+            preview.notes += notes_on_suspect_weather(preview)
             return preview
 
 
@@ -78,14 +84,17 @@ def _incoming(readings: list[SheetReading], links: Links, left_out: set[int], to
     spellings = Spellings(links.stored, _listed_crops(readings))
     parts = defaultdict(list)
     ledgers_and_diaries = []
-    for _sheet_number, kind, rows in links.recognition.sheets:
+    for _number, kind, rows in sorted(links.recognition.sheets, key=lambda sheet: _turn_of(sheet, readings)):
         if left_out:
             rows = rows[~rows[ORIGIN].isin(left_out)]
-        rows = spellings.applied(rows, kind)
+        rows = spellings.applied(rows.drop(columns=[name for name in rows if name.startswith(WRITTEN)]), kind)
         if kind in (LEDGER, DIARY):
             ledgers_and_diaries.append((kind, rows))
         else:
             parts[kind].append(rows if kind in PUBLISHED_TABLES else links.linked(rows, kind))
+    for reading in readings:
+        if reading.tables and reading.unit_weights and len(answered := reading.unit_weights.rows_to_remember()):
+            parts["counted_units"].append(spellings.applied(answered, "counted_units"))
     if not ledgers_and_diaries:
         return _Incoming(parts, [])
 
@@ -96,6 +105,14 @@ def _incoming(readings: list[SheetReading], links: Links, left_out: set[int], to
     # A cell that could not be read leaves a hole in its row, which is no second fault.
     with_unread_cell = {fault.origin for reading in readings for fault in reading.faults}
     return _Incoming(parts, [fault for fault in book.faults if fault.origin not in with_unread_cell])
+
+
+def _turn_of(sheet: SheetRows, readings: list[SheetReading]) -> int:
+    """Sheets go by their files' age, but plantings come before cuts, and a station's own daily figures after hourly."""
+    if sheet.kind == "weather":
+        return 0 if readings[sheet.sheet_number].is_made_daily else 1
+    is_sheet_of_cuts = sheet.kind == LEDGER and not any(DATE_OF + name in sheet.rows for name in OPENING_OPERATIONS)
+    return 2 if is_log_of_cuts(sheet.kind, sheet.rows) or is_sheet_of_cuts else 1
 
 
 def _listed_crops(readings: list[SheetReading]) -> list[str]:
@@ -117,8 +134,8 @@ def _compare(preview: ImportPreview, incoming: _Incoming, links: Links, job: Job
         preview.changes[name] = changes
         preview.faults += changes.faults
         preview.conflicts += changes.conflicts
-        if changes.overruled_count:
-            preview.notes.append(_note_on_disagreement(name, changes.overruled_count))
+        if len(changes.overruled):
+            preview.notes.append(_note_on_disagreement(name, changes.overruled, preview))
         preview.notes += changes.kept_corrections[:_MOST_KEPT_NOTED]
 
 
@@ -184,10 +201,13 @@ def _note_what_stands(preview: ImportPreview, links: Links) -> None:
         )
 
 
-def _note_on_disagreement(table: str, row_count: int) -> str:
+def _note_on_disagreement(table: str, rows: pd.DataFrame, preview: ImportPreview) -> str:
+    files = [preview.readings[number].sheet.name for number in (rows[ORIGIN] // ROWS_PER_SHEET).unique()]
+    first_rows = [row_in_words(table, row) for row in rows.head(_MOST_DISAGREEMENTS_NAMED).to_dict("records")]
     return ngettext(
-        "{table}: the files disagree on {count} row, and the newest file was followed.",
-        "{table}: the files disagree on {count} rows, and the newest file was followed.",
-        row_count,
-        table=label(table),
+        "The files disagree on {count} row, and {files} was followed: {rows}",
+        "The files disagree on {count} rows, and {files} was followed, first in: {rows}",
+        len(rows),
+        files=listed(files),
+        rows=listed(first_rows),
     )

@@ -32,8 +32,10 @@ def _new_names(proposal: Proposal) -> pd.Series:
 
 
 def _plots_and_sowings(records: Records) -> pd.DataFrame:
+    """A cycle with no sowing goes by its first date."""
     openings = records.operations[records.operations["operation"].isin(OPENING_OPERATIONS)]
-    dates = openings.groupby("cycle")["date"].min()
+    first_dates = records.operations.groupby("cycle")["date"].min()
+    dates = openings.groupby("cycle")["date"].min().reindex(first_dates.index).fillna(first_dates)
     return records.cycles[["cycle", "plot"]].join(dates, on="cycle").dropna()
 
 

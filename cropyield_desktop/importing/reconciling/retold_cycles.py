@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
+from cropyield_desktop.importing.reading.statuses import STATUS
 from cropyield_desktop.importing.reconciling.diaries import unnumbered
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, OPENING_OPERATIONS, SLOT, STORED_ID, Entries
 from cropyield_desktop.importing.reconciling.links import Links
@@ -31,7 +33,7 @@ def tied_to_stored(entries: Entries, rows: pd.DataFrame, links: Links, today: pd
     return replace(
         entries,
         cycles=_cycles_as_stored(cycles, operations, rows, links),
-        operations=_operations_as_stored(operations, links, today),
+        operations=_operations_as_stored(operations, rows, links, today),
         weighed_by_cut=entries.weighed_by_cut.intersection(cycles.index),
         awaiting_cuts=entries.awaiting_cuts.intersection(cycles.index),
     )
@@ -77,11 +79,13 @@ def _cycles_as_stored(cycles: pd.DataFrame, operations: pd.DataFrame, rows: pd.D
     return links.as_stored(cycles, "cycles", is_anew)
 
 
-def _operations_as_stored(operations: pd.DataFrame, links: Links, today: pd.Timestamp) -> pd.DataFrame:
+def _operations_as_stored(
+    operations: pd.DataFrame, rows: pd.DataFrame, links: Links, today: pd.Timestamp
+) -> pd.DataFrame:
     uids = links.uids(operations[ORIGIN], operations[SLOT])
     ids = links.provenance.ids_of("operations", uids)
     stored = links.stored.operations.reindex(ids.fillna(0).astype("int64")).set_axis(operations.index)
-    anew = _cells_told_anew(operations, links)
+    anew = _cells_told_anew(operations, rows, links)
     is_anew = anew.any(axis="columns")
     is_plan = operations["operation"].isin(PLANS)
     is_done = is_anew & ~is_plan & (operations["date"] <= today)
@@ -109,7 +113,7 @@ def _operations_as_stored(operations: pd.DataFrame, links: Links, today: pd.Time
     return links.as_stored(tied, "operations", taken_from_file)[~stays_deleted]
 
 
-def _cells_told_anew(operations: pd.DataFrame, links: Links) -> pd.DataFrame:
+def _cells_told_anew(operations: pd.DataFrame, rows: pd.DataFrame, links: Links) -> pd.DataFrame:
     """For each operation, whether its `date`, `weight`, `name` and `cycle` differ from what its row said before."""
     origins = operations[ORIGIN]
     is_cut = operations["operation"].isin(CUTS)
@@ -119,11 +123,18 @@ def _cells_told_anew(operations: pd.DataFrame, links: Links) -> pd.DataFrame:
     # A ledger's weight belongs to its last cut, so another date can move it.
     has_moved_cut = (date & is_cut & ~of_diary).groupby(origins).transform("any")
     has_several_cuts = is_cut.groupby(origins).transform("sum") > 1
+    weight = (weight | (has_moved_cut & has_several_cuts)) & (is_cut | of_diary)
+    if any(name.startswith(WEIGHT_ON) for name in rows):
+        has_own_weights = origins.isin(rows[ORIGIN][rows.filter(regex=f"^{WEIGHT_ON}").notna().any(axis="columns")])
+        weight = weight.mask(has_own_weights, links.is_told_anew(origins, WEIGHT_ON + operations[SLOT]))
+    # The status says whether a sowing or a cut has taken place, and whether that cut is the last.
+    has_status = operations["operation"].isin([*STARTS, *CUTS, *PLANS])
     return pd.DataFrame(
         {
             "date": date,
-            "weight": (weight | (has_moved_cut & has_several_cuts)) & (is_cut | of_diary),
-            "name": links.is_told_anew(origins, "operation") & of_diary,
+            "weight": weight,
+            "name": (links.is_told_anew(origins, "operation") & of_diary)
+            | (links.is_told_anew(origins, STATUS) & has_status),
             "cycle": _is_moved(operations, links),
         }
     )

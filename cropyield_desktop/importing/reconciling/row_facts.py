@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import WRITTEN
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
 from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reconciling.entries import OPENING_OPERATIONS
@@ -27,7 +28,7 @@ def cells_as_json(rows: pd.DataFrame) -> pd.Series:
     texts = np.full(len(rows), "", object)
     for name in sorted(name for name in rows if not is_working_column(name)):
         # Each distinct value is written once. An empty cell has the code -1, which picks the empty text at the end.
-        codes, values = pd.factorize(rows[name])
+        codes, values = pd.factorize(_as_written(rows, name))
         heading = json.dumps(name, ensure_ascii=False)
         texts += np.array([*(f",{heading}:{_as_json(value)}" for value in values), ""], object)[codes]
     return pd.Series(["{" + text[1:] + "}" for text in texts], rows.index, dtype="str")
@@ -57,6 +58,8 @@ def row_facts(cells: pd.Series, kind: str) -> pd.DataFrame:
     facts["date"] = dates(*first_dates).min(axis="columns")
     facts["end"] = dates(*last_dates).max(axis="columns")
     numbers = rows.reindex(columns=["area_ha", "quantity_kg", "yield_kg_ha", "loss_pct"])
+    if numbers["quantity_kg"].dtype.kind != "f":
+        numbers["quantity_kg"] = numbers["quantity_kg"].astype("str").str.partition(" ")[0]
     numbers = numbers.apply(pd.to_numeric, errors="coerce").astype(float)
     return facts.assign(
         amount=numbers["quantity_kg"].fillna(numbers["yield_kg_ha"]).fillna(numbers["loss_pct"]),
@@ -64,6 +67,11 @@ def row_facts(cells: pd.Series, kind: str) -> pd.DataFrame:
         has_other_cuts=facts.duplicated(["plot", "crop", "date"], keep=False),
         first_in_sheet=facts["date"].min(),
     )
+
+
+def _as_written(rows: pd.DataFrame, name: str) -> pd.Series:
+    """A row that counts crates has not changed when a crate is given another weight."""
+    return rows[WRITTEN + name].astype(object).fillna(rows[name]) if WRITTEN + name in rows else rows[name]
 
 
 def _as_json(value: object) -> str:

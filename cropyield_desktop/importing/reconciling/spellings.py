@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
 from cropyield_desktop.importing.reading.meanings import DATE_OF, meaning_of
-from cropyield_desktop.importing.reading.vocabulary import fold, synonym
-from cropyield_desktop.records.faults import ORIGIN
+from cropyield_desktop.importing.reading.statuses import STATUS
+from cropyield_desktop.importing.reading.vocabulary import crop_key, fold
+from cropyield_desktop.importing.record_rows import GROWER
 from cropyield_desktop.records.frames import Records
-from cropyield_desktop.records.tables import NAMED_TABLES, TABLES
+from cropyield_desktop.records.tables import NAMED_TABLES, TABLES, is_working_column
 
 
 class Spellings:
@@ -34,6 +36,8 @@ class Spellings:
             rows = rows.assign(region=rows["region"].replace(respellings))
         if kind == "aliases":
             return rows
+        if GROWER in rows:
+            rows = rows.assign(**{GROWER: rows[GROWER].replace(self._present_names["grower"])})
         for column in NAMED_TABLES:
             # A column of numbers is an attribute that happens to have such a name.
             if column in rows and rows[column].dtype.kind != "f":
@@ -74,8 +78,8 @@ def _present_names(stored: Records, column: str) -> dict[str, str]:
 def _attributes_in(rows: pd.DataFrame, kind: str) -> list[str]:
     # The attributes of a ledger or diary are its cycles'.
     table = TABLES.get(kind, TABLES["cycles"])
-    others = [name for name in rows if name not in (ORIGIN, *table.names)]
-    return [name for name in others if not name.startswith(DATE_OF) and meaning_of(name) is None]
+    others = [name for name in rows if name not in table.names and not is_working_column(name)]
+    return [name for name in others if not name.startswith((DATE_OF, WEIGHT_ON, STATUS)) and meaning_of(name) is None]
 
 
 def _respellings(names: Iterable[str], known: dict[str, str]) -> dict[str, str]:
@@ -90,8 +94,3 @@ def _respellings(names: Iterable[str], known: dict[str, str]) -> dict[str, str]:
             if first_spelling != name:
                 respellings[name] = first_spelling
     return respellings
-
-
-def crop_key(name: str) -> str:
-    """The same for all names of one crop."""
-    return synonym("crops", name) or fold(name) or name

@@ -33,8 +33,8 @@ class TableChanges:
     """A line for each row whose values were not taken, because a person typed those cells."""
     conflicts: list[Conflict] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
-    overruled_count: int = 0
-    """On how many rows the files disagree."""
+    overruled: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The rows on which the files disagree, as they were settled."""
 
     @classmethod
     def none(cls, stored: pd.DataFrame) -> "TableChanges":
@@ -92,7 +92,7 @@ def changes_to_table(
         kept_corrections=ruling.kept,
         conflicts=ruling.conflicts,
         faults=distinct.faults,
-        overruled_count=distinct.overruled_count,
+        overruled=distinct.overruled,
     )
 
 

@@ -3,18 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, MAX_SLIP, OPENING_OPERATIONS, Entries
+from cropyield_desktop.importing.reconciling.entries import (
+    CYCLE_NUMBER,
+    LONGEST_SILENCE,
+    MAX_SLIP,
+    OPENING_OPERATIONS,
+    Entries,
+)
 from cropyield_desktop.records.cycle_names import new_cycle_names
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.tables import HARVEST
 from cropyield_desktop.records.units import AREA_TOLERANCE
 from cropyield_desktop.runtime.messages import _
 
-# Both are judgements.
-# A cycle that has not ended reaches this far past its last entry, and so does a late cut past a recorded harvest.
+# A judgement: a cycle that has not ended reaches this far past its last entry, as does a late cut past a harvest.
 _REACH = pd.Timedelta(days=14)
-# A crop that was never harvested can be carried on for a year and a bit.
-_LONGEST_SILENCE = pd.Timedelta(days=400)
 
 _NO_TIME = pd.Timedelta(0)
 
@@ -101,7 +104,7 @@ def _overlap(pairs: pd.DataFrame) -> pd.Series:
 
 def _carries_on(pairs: pd.DataFrame) -> pd.Series:
     """Entries with no sowing of their own carry on whatever was growing there."""
-    latest_start = pairs["last_known"] + pairs["ended_known"].map({True: _REACH, False: _LONGEST_SILENCE})
+    latest_start = pairs["last_known"] + pairs["ended_known"].map({True: _REACH, False: LONGEST_SILENCE})
     return ~pairs["opened"] & pairs["first"].between(pairs["first_known"], latest_start)
 
 

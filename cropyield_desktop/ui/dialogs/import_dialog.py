@@ -78,7 +78,7 @@ class ImportDialog(QDialog):
         return box
 
     def _lay_out(self) -> None:
-        sheets_and_panel = row(self.sheets, (self.panel, 1))
+        sheets_and_panel = row(column((self.sheets, 1), self.panel.leave_out), (self.panel, 1))
         actions = row(
             self.skip_faulty,
             self.accept_unusual,
@@ -136,6 +136,10 @@ class ImportDialog(QDialog):
     def _advice(self, summary: ImportSummary) -> list[str]:
         """A line for each tick box that would change the outcome."""
         lines = []
+        if any(sheet.problem for sheet in summary.sheets) and any(sheet.has_data for sheet in summary.sheets):
+            lines.append(
+                _("To import the rest without a file, select it and tick “{box}”.", box=self.panel.leave_out.text())
+            )
         if summary.faulty_row_count and not self.skip_faulty.isChecked():
             lines.append(_("Mend the faulty rows, or tick “{box}”.", box=self.skip_faulty.text()))
         if summary.has_unusual_values and not self.accept_unusual.isChecked():
@@ -185,6 +189,8 @@ def _sheet_list() -> QListWidget:
 
 
 def _sheet_title(sheet: SheetSummary) -> str:
+    if sheet.is_left_out:
+        return f"✕ {sheet.name}"
     return f"⚠ {sheet.name}" if sheet.problem or sheet.has_faulty_cells else sheet.name
 
 

@@ -109,7 +109,7 @@ def count_field(value: int, low: int, high: int, noun: Callable[[int], str]) -> 
     return field
 
 
-def open_choice(options: Iterable[str], shown: Callable[[Any], str] = str) -> Choice:
+def open_choice(options: Iterable[str | None], shown: Callable[[Any], str] = str) -> Choice:
     """A list that also takes a name of the user's own."""
     field = Choice(options, shown=shown)
     field.setEditable(True)

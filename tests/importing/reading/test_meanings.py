@@ -1,6 +1,7 @@
 import pytest
 
-from cropyield_desktop.importing.reading.meanings import meaning_of, units_for
+from cropyield_desktop.importing.reading.meanings import meaning_of
+from cropyield_desktop.importing.reading.units import units_for
 from cropyield_desktop.records.tables import TABLES
 
 

@@ -19,7 +19,7 @@ def test_questions_are_answered_in_the_dialog_before_anything_is_written(window,
     assert "could be 2024-03-01 or 2024-01-03" in dialog.panel.question.text()
     dialog.panel.choices["date_order"].value = "dmy"
     settle(window)
-    assert list(dialog.panel.rows.frame_model.frame["state"]) == ["new", "faulty"]
+    assert list(dialog.panel.rows.frame_model.frame["state"]) == ["header", "new", "faulty"]
     assert not dialog.import_button.isEnabled()
     assert empty.records().plots.empty
     dialog.skip_faulty.click()

@@ -1,0 +1,65 @@
+"""A planting list that comes after the log of cuts. The cuts end up where they would have, had it come first."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cropyield_desktop.importing.reading.kinds import DIARY
+from cropyield_desktop.importing.reconciling.entries import SLOT, STORED_ID
+from cropyield_desktop.importing.reconciling.links import Links
+from cropyield_desktop.importing.reconciling.plantings import KnownCycles, plantings_of
+from cropyield_desktop.records.faults import ORIGIN
+from cropyield_desktop.records.provenance import UID
+from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, STARTS
+
+
+class Adoption(NamedTuple):
+    """What some new plantings do to the stored cuts."""
+
+    names: dict[str, str]
+    """From a planting's made-up name to that of the cycle without a sowing which it turns out to be."""
+    cuts: pd.DataFrame
+    """The stored cuts that get another cycle, or become or cease to be its last."""
+
+
+def adoption(new: pd.DataFrame, known: KnownCycles, links: Links) -> Adoption:
+    """`new` has the plantings, with `ORIGIN` and whether each `is_named` by its file. `known` includes them."""
+    operations = known.operations
+    on_their_plots = known.cycles.merge(new[["plot", "crop"]].drop_duplicates())
+    cuts = operations[operations["operation"].isin(CUTS)].merge(on_their_plots[["cycle", "plot", "crop", "variety"]])
+    has_sowing = cuts["cycle"].isin(operations["cycle"][operations["operation"].isin(STARTS)])
+    cuts = cuts.assign(has_sowing=has_sowing)[_may_move(cuts, has_sowing, links)].sort_values("date", kind="stable")
+    if cuts.empty:
+        return Adoption({}, operations[:0])
+    settled = operations[~operations[STORED_ID].isin(cuts[STORED_ID])]
+    homes = plantings_of(cuts, known._replace(operations=settled))
+    homes = homes.where(homes.isin(new["cycle"]))
+
+    is_first_in_both = ~cuts["cycle"].duplicated() & ~homes.duplicated()
+    adopts = is_first_in_both & ~cuts["has_sowing"] & homes.isin(new["cycle"][~new["is_named"]])
+    names = dict(zip(homes[adopts], cuts["cycle"][adopts], strict=True))
+    origins = homes.map(new.set_index("cycle")[ORIGIN]).groupby(cuts["cycle"]).transform("first")
+    moved = cuts.assign(cycle=homes.replace(names).fillna(cuts["cycle"]), **{ORIGIN: origins, SLOT: np.nan})
+
+    # The log's very last cut stays what it was taken for, since its crop may still be cut again.
+    is_last = ~moved["cycle"].duplicated(keep="last")
+    goes_on = ~cuts["cycle"].duplicated(keep="last") & (cuts["operation"] == PICKING)
+    moved["operation"] = np.where(is_last & ~goes_on, HARVEST, PICKING)
+    differs = (moved["cycle"] != cuts["cycle"]) | (moved["operation"] != cuts["operation"])
+    columns = ["cycle", "operation", "date", "quantity_kg", "known_on", ORIGIN, SLOT, STORED_ID]
+    return Adoption(names, moved[differs & origins.notna()][columns].astype({ORIGIN: "int64"}))
+
+
+def _may_move(cuts: pd.DataFrame, has_sowing: pd.Series, links: Links) -> pd.Series:
+    """A log's cuts may, and any file's that have no sowing, unless their file or a person named their cycle."""
+    if cuts.empty:
+        return has_sowing
+    all_links = links.all_links
+    kinds = all_links["file_row"].map(links.provenance.file_rows["kind"])
+    kinds_by_id = kinds.groupby(links.provenance.ids_of("operations", all_links[UID])).last()
+    has_made_up_name = cuts["cycle"].str.contains(r" \d{4}-\d\d-\d\d(?: \(\d+\))?$")
+    kind = cuts[STORED_ID].map(kinds_by_id)
+    stored = links.stored.cycles
+    has_stated_yield = cuts["cycle"].isin(stored["cycle"][stored["yield_kg_ha"].notna()])
+    return has_made_up_name & ((kind == DIARY) | (kind.notna() & ~has_sowing)) & ~has_stated_yield

@@ -1,0 +1,79 @@
+"""A drop-down list in groups, which narrows to what is typed into it."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QStandardItem, QStandardItemModel, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QCompleter
+
+_VALUE = Qt.ItemDataRole.UserRole
+_VISIBLE_ITEMS = 24
+
+
+class Groups(QStandardItemModel):
+    """The values under their groups' titles. Many lists can share one, which makes them quick to build."""
+
+    def __init__(self, groups: Mapping[str, Sequence[str]], shown: Callable[[str], str], parent: QObject) -> None:
+        super().__init__(parent)
+        self.words = [shown(value) for values in groups.values() for value in values]
+        for title, values in groups.items():
+            if title:
+                self.appendRow(_title_item(title))
+            for value in values:
+                item = QStandardItem(shown(value))
+                item.setData(value, _VALUE)
+                self.appendRow(item)
+
+
+class GroupedChoice(QComboBox):
+    """Emits `chosen` when it comes to another value."""
+
+    chosen = Signal(str)
+
+    def __init__(self, groups: Groups, value: str) -> None:
+        super().__init__(editable=True, maxVisibleItems=_VISIBLE_ITEMS, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.setModel(groups)
+        self.setCurrentIndex(self.findData(value))
+        search = QCompleter(groups.words, self)
+        search.setFilterMode(Qt.MatchFlag.MatchContains)
+        search.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        search.activated.connect(lambda words: self.setCurrentIndex(self.findText(words)))
+        self.setCompleter(search)
+        self.currentIndexChanged.connect(self._announce)
+
+    @property
+    def value(self) -> str:
+        """The chosen one, whatever has been typed since."""
+        return self.currentData()
+
+    @value.setter
+    def value(self, chosen: str) -> None:
+        self.setCurrentIndex(self.findData(chosen))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        # After the click that gave the focus, so that typing replaces the text.
+        if event.reason() != Qt.FocusReason.PopupFocusReason and (line := self.lineEdit()):
+            QTimer.singleShot(0, line, line.selectAll)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.setEditText(self.itemText(self.currentIndex()))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling past a list must not change what was chosen in it.
+        event.ignore()
+
+    def _announce(self) -> None:
+        if self.value is not None:
+            self.chosen.emit(self.value)
+
+
+def _title_item(title: str) -> QStandardItem:
+    item = QStandardItem(title)
+    font = item.font()
+    font.setBold(True)
+    item.setFont(font)
+    item.setFlags(Qt.ItemFlag.NoItemFlags)
+    return item
