@@ -6,12 +6,12 @@ import unicodedata
 from cropyield_desktop.runtime.messages import _, listed
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-# In the same order. T and S alone could each be two days.
+# In the same order, and each with its longest spelling first. T and S alone could each be two days.
 _SPELLINGS = (
     r"mon(?:days?)?|mo|m|一|1",
-    r"tue(?:s|sdays?)?|tu|二|2",
-    r"wed(?:s|nesdays?)?|we|w|三|3",
-    r"thu(?:r|rs|rsdays?)?|th|四|4",
+    r"tue(?:sdays?|s)?|tu|二|2",
+    r"wed(?:nesdays?|s)?|we|w|三|3",
+    r"thu(?:rsdays?|rs?)?|th|四|4",
     r"fri(?:days?)?|fr|f|五|5",
     r"sat(?:urdays?)?|sa|六|6",
     r"sun(?:days?)?|su|日|天|7",

@@ -37,6 +37,17 @@ BLOCKED = {
     "no_system": ("STATION,DATE,PRCP\nUS1,2024-03-01,0.5", "--units metric"),
     "42HA10-2024-day": (GRID, '--column "value=rainfall (mm)"'),
     "42HA10_item_rain": (GRID, "--month 2025"),
+    "unknown": (
+        "Where,What,In,Out,Got\nA,kale,2024-03-01,2024-04-14,6000",
+        '--column "Where=plot" --column "What=crop" --column "In=date of sowing" --column "Out=date of harvest" '
+        '--column "Got=weight (kg)"',
+    ),
+    "odd_dates": (HEAD.replace("Sown", "Went in") + ROW, '--column "Went in=date of sowing"'),
+    "odd_weight": (HEAD.replace("Weight (kg)", "Good lbs") + ROW, '--column "Good lbs=weight (lbs)"'),
+    "fractions": ("crop,Pack-out (%)\nkale,0.85", '--column "2=packout_pct (fraction)"'),
+    "counted": ("Harvested,Field,Crop,Crates\n2024-04-14,A,it's 5% | $kale,3", '--unit-weight "it s 5 kale/crate=1.5"'),
+    "no_work": ("Date,Field,Crop\n2024-04-14,A,kale", "--operation harvest"),
+    "no_year": (HEAD + "A,kale,1,3/15,4/24,6000", "--month 2025"),
     "faulty": (USUAL + "\nD,kale,big,2024-03-01,,", "--skip-faulty"),
     "unusual": (USUAL + "\nD,kale,1,2024-03-01,2024-04-14,90000", "--accept-yields"),
 }

@@ -175,3 +175,18 @@ def test_an_upgrade_does_not_go_on_without_a_place_for_its_backup(format_1):
     with pytest.raises(Refusal, match=r"must be upgraded.*\n.*backups cannot be written"):
         Workspace(format_1)
     assert format_1.read_bytes() == before
+
+
+def test_a_plots_attribute_grower_becomes_its_grower_in_the_old_steps_too(format_1):
+    run_sql(format_1, """UPDATE plots SET attributes = '{"grower": "North", "soil": "clay"}' WHERE id = 1""")
+    ((step,),) = run_sql(format_1, "SELECT max(id) FROM changes")
+    run_sql(format_1, f"INSERT OR IGNORE INTO change_tables VALUES ({step}, 'plots', 1000)")
+    run_sql(
+        format_1,
+        f"""INSERT OR REPLACE INTO change_rows (change_id, table_name, row_id, existed, value_0, value_5)
+            SELECT {step}, 'plots', 1, 1, plot, '{{"grower": 7.0}}' FROM plots WHERE id = 1""",
+    )
+    workspace = Workspace(format_1)
+    assert list(workspace.records().plots.loc[1, ["grower", "soil"]]) == ["North", "clay"]
+    workspace.undo()
+    assert workspace.records().plots.loc[1, "grower"] == "7"

@@ -107,7 +107,7 @@ def _with_time_resolved(columns: Mapping[str, SheetColumn], named_period: _Perio
     time = columns.pop("time", None)
     if time is None:
         return columns
-    day_is_known = "date" in columns or "day" in columns or bool(named_period and named_period.day)
+    day_is_known = bool(columns.keys() & {"date", "day", "day_of_year"} or (named_period and named_period.day))
     dated_count = sum(not _DAY_OR_HOUR.fullmatch(split_off_time(text)[0]) for text in time.cells.texts[:_TEXTS_SAMPLED])
     if "date" in columns and time.cells.where(lambda text: ":" in text).any():
         columns.setdefault("hour", time)

@@ -15,6 +15,8 @@ NO_VALUE = "#FORMULA!"
 """Stands in the place of a formula that was saved without its result."""
 Marks: TypeAlias = dict[tuple[int, int], str]
 """By row and column, counted from 0: `PERCENT`, `NO_VALUE`, or an error such as #DIV/0!."""
+MergedRange: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of its first cell, and of its last."""
 
 # The Office Open XML standard's own numbers for 0% and 0.00%.
 _BUILT_IN_PERCENT_FORMATS = ("9", "10")
@@ -130,21 +132,38 @@ def _column_place(letters: str) -> int:
 
 
 def _ods_marks(xml: bytes, tab: str) -> Marks:
+    marks: Marks = {}
+    for rows, places, cell in _ods_cells(xml, tab):
+        if mark := _ods_mark(cell):
+            check_size(rows.stop, places.stop)
+            marks |= {(row_place, place): mark for row_place in rows for place in places}
+    return marks
+
+
+def ods_merged_ranges(content: bytes, tab: str) -> list[MergedRange]:
+    """The workbook reader gives them for the other formats only."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        xml = archive.read("content.xml")
+    return [
+        ((rows.start, places.start), (rows.start + height - 1, places.start))
+        for rows, places, cell in _ods_cells(xml, tab)
+        if (height := int(cell.get(_ODS_TABLE + "number-rows-spanned", 1))) > 1
+    ]
+
+
+def _ods_cells(xml: bytes, tab: str) -> Iterator[tuple[range, range, Element]]:
+    """Each with the rows and columns over which it is repeated."""
     tables = ElementTree.fromstring(xml).iter(_ODS_TABLE + "table")
     table = next(each for each in tables if each.get(_ODS_TABLE + "name") == tab)
-    marks: Marks = {}
     top = 0
     for row in table.iter(_ODS_TABLE + "table-row"):
         height = int(row.get(_ODS_TABLE + "number-rows-repeated", 1))
         left = 0
         for cell in row:
             width = int(cell.get(_ODS_TABLE + "number-columns-repeated", 1))
-            if mark := _ods_mark(cell):
-                check_size(top + height, left + width)
-                marks |= {(top + down, left + across): mark for down in range(height) for across in range(width)}
+            yield range(top, top + height), range(left, left + width), cell
             left += width
         top += height
-    return marks
 
 
 def _ods_mark(cell: Element) -> str | None:

@@ -27,7 +27,9 @@ class UnitWeights:
 
     def __init__(self, answered: Mapping[str, str], office: Office) -> None:
         aliases = office.records.aliases.dropna(subset="crop")
-        self._present_keys = {crop_key(old): crop_key(crop) for old, crop in aliases[["alias", "crop"]].to_numpy()}
+        self._present_keys = {
+            _answer_key(old): _answer_key(crop) for old, crop in aliases[["alias", "crop"]].to_numpy()
+        }
         self._known_kg = {
             self._key(crop, unit): unit_kg
             for rows in (office.records.counted_units, *office.listed_units)
@@ -77,7 +79,12 @@ class UnitWeights:
         return unit_kg
 
     def _key(self, crop: str, unit: str) -> tuple[str, str]:
-        return self._present_keys.get(crop_key(crop), crop_key(crop)), fold(counted_unit(unit))
+        return self._present_keys.get(_answer_key(crop), _answer_key(crop)), fold(counted_unit(unit))
+
+
+def _answer_key(crop: str) -> str:
+    """The same for a crop's name and for the words by which an answer names it."""
+    return crop_key(safe_words(crop))
 
 
 def answered_kg(text: str) -> float:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 
-from cropyield_desktop.importing.reading.cell_marks import PERCENT, Marks, cell_marks
+from cropyield_desktop.importing.reading.cell_marks import PERCENT, Marks, MergedRange, cell_marks, ods_merged_ranges
 from cropyield_desktop.importing.reading.sheets import Sheet, check_size, check_unpacked_size, read_bytes
 from cropyield_desktop.runtime.messages import Refusal, _
 
@@ -22,17 +22,18 @@ def workbook_sheets(path: Path) -> list[Sheet]:
     import python_calamine
 
     content = read_bytes(path)
+    is_ods = path.suffix.lower() == ".ods"
     sheets = []
     try:
         check_unpacked_size(content)
         with python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             has_several_tabs = len(workbook.sheet_names) > 1
             for about in workbook.sheets_metadata:
-                tab = workbook.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")
+                tab = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
                 check_size(tab.total_height, tab.total_width)
                 rows = [[_cell_text(cell) for cell in row] for row in tab.to_python(skip_empty_area=False)]
                 _put_marks(rows, cell_marks(content, about.name))
-                _fill_merged_cells(rows, tab.merged_cell_ranges or [])
+                _fill_merged_cells(rows, ods_merged_ranges(content, about.name) if is_ods else tab.merged_cell_ranges)
                 sheets.append(
                     Sheet(
                         path,
@@ -59,7 +60,7 @@ def _put_marks(rows: list[list[str]], marks: Marks) -> None:
             row[place] = _cell_text(round(100 * float(row[place]), 10)) + "%"
 
 
-def _fill_merged_cells(rows: list[list[str]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+def _fill_merged_cells(rows: list[list[str]], ranges: Iterable[MergedRange]) -> None:
     """Copy a name that is merged down several rows into each. An amount is left, or it would be counted twice."""
     for (top, left), (bottom, _right) in ranges:
         if top >= len(rows) or left >= len(rows[top]):

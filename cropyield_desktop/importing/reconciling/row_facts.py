@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reading.cut_columns import WRITTEN
+from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON, WRITTEN
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
 from cropyield_desktop.importing.reading.meanings import DATE_OF
 from cropyield_desktop.importing.reconciling.entries import OPENING_OPERATIONS
@@ -43,6 +43,7 @@ def row_facts(cells: pd.Series, kind: str) -> pd.DataFrame:
     """For the rows of one sheet: the `_TEXTS`, their first `date`, their `end`, their `amount` and their `area_ha`.
 
     `has_other_cuts` says whether the sheet has further rows of that sowing, and `first_in_sheet` is its earliest date.
+    A row that weighs each of its cuts has a `first_cut` and a `first_cut_kg`, which stay as further cuts are added.
     """
     rows = pd.DataFrame(parsed(cells), cells.index)
 
@@ -57,16 +58,26 @@ def row_facts(cells: pd.Series, kind: str) -> pd.DataFrame:
     first_dates, last_dates = _DATE_COLUMNS.get(kind, ((), ()))
     facts["date"] = dates(*first_dates).min(axis="columns")
     facts["end"] = dates(*last_dates).max(axis="columns")
-    numbers = rows.reindex(columns=["area_ha", "quantity_kg", "yield_kg_ha", "loss_pct"])
-    if numbers["quantity_kg"].dtype.kind != "f":
-        numbers["quantity_kg"] = numbers["quantity_kg"].astype("str").str.partition(" ")[0]
-    numbers = numbers.apply(pd.to_numeric, errors="coerce").astype(float)
+    cut_weights = _numbers(rows[sorted(name for name in rows if name.startswith(WEIGHT_ON))])
+    facts["first_cut_kg"] = cut_weights.bfill(axis="columns").iloc[:, 0] if cut_weights.size else np.nan
+    facts["first_cut"] = dates(*last_dates).min(axis="columns").where(facts["first_cut_kg"].notna())
+    numbers = _numbers(rows.reindex(columns=["area_ha", "quantity_kg", "yield_kg_ha", "loss_pct"]))
     return facts.assign(
         amount=numbers["quantity_kg"].fillna(numbers["yield_kg_ha"]).fillna(numbers["loss_pct"]),
         area_ha=numbers["area_ha"],
         has_other_cuts=facts.duplicated(["plot", "crop", "date"], keep=False),
         first_in_sheet=facts["date"].min(),
     )
+
+
+def _numbers(cells: pd.DataFrame) -> pd.DataFrame:
+    """A count, such as "40 head", gives its number."""
+    counts = {
+        name: texts.astype("str").str.partition(" ")[0]
+        for name, texts in cells.items()
+        if texts.dtype.kind != "f" and len(texts)
+    }
+    return cells.assign(**counts).apply(pd.to_numeric, errors="coerce").astype(float)
 
 
 def _as_written(rows: pd.DataFrame, name: str) -> pd.Series:

@@ -158,11 +158,13 @@ _ORDER = ("buyer", "crop", "known_on")
 _OF_LEDGERS = _Rules(
     alike=(
         _Rule(("cycle", "plot", "crop", *_RESULT)),  # a remark
+        _Rule((*_SOWING, "first_cut", "first_cut_kg"), filled=("first_cut",)),  # later cuts
         _Rule(("cycle", "plot", *_RESULT), filled=("plot", *_RESULT)),  # the crop
         _Rule(("crop", *_RESULT), _RESULT, _are_of_several_plots, _SHARE_RENAMED),  # the names of all plots
     ),
     sure=(
         _Rule((*_SOWING, "end")),  # the weight
+        _Rule((*_SOWING, "first_cut"), filled=("first_cut",)),  # the weight of each cut
         _Rule(_SOWING, holds=_is_completed_or_slipped),  # the harvest
         _Rule(("cycle", "plot", "crop", "end", "amount"), filled=("end", "amount")),  # the sowing
     ),

@@ -1,4 +1,6 @@
 import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from cropyield_desktop.app.editing import save_cells
@@ -92,3 +94,47 @@ def test_the_weather_page_shows_a_suspect_value_until_it_is_accepted(opened, dem
     press(page, "Accept selected")
     settle(opened)
     assert pixels_of(page.chart, RED) == 0
+
+
+def choose(window, dialog, row, typed):
+    """Type into a column's list of meanings, and take the first that fits."""
+    field = dialog.panel.columns.cellWidget(row, 2)
+    field.setFocus()
+    field.lineEdit().selectAll()
+    QTest.keyClicks(field, typed)
+    popup = field.completer().popup()
+    QTest.keyClick(popup, Qt.Key.Key_Down)
+    QTest.keyClick(popup, Qt.Key.Key_Return)
+    settle(window)
+
+
+def test_a_log_that_nobody_has_met_is_mapped_by_hand_once_for_all_like_files(window, empty, tmp_path):
+    text = "Picked so far,on,the,farm\nWhere,What,When,Got\n{},kale,2024-04-20,3"
+    files = write_files(tmp_path, a=text.format("A"), b=text.format("B"), letter="Dear all,\nsee you soon")
+    window.open_workspace(empty.path)
+    dialog = window.import_paths(files)
+    settle(window)
+    panel = dialog.panel
+    dialog.sheets.setCurrentRow(0)
+    panel.tabs.setCurrentIndex(1)
+    panel.rows.selectRow(1)
+    press(dialog, "Use the selected rows as the header")
+    settle(window)
+    for row, typed in enumerate(["plot", "crop", "of harv", "weigh"]):
+        choose(window, dialog, row, typed)
+    assert "Got states no unit" in panel.question.text()
+    panel.columns.cellWidget(3, 3).value = "crate"
+    settle(window)
+    assert panel.tabs.currentWidget() is panel.unit_weights
+    QTest.keyClicks(panel.unit_weights.cellWidget(0, 2), "12")
+    QTest.keyClick(panel.unit_weights.cellWidget(0, 2), Qt.Key.Key_Return)
+    settle(window)
+
+    assert dialog.sheets.currentItem().text() == "⚠ letter.csv"
+    assert not dialog.import_button.isEnabled()
+    panel.leave_out.click()
+    settle(window)
+    press(dialog, "Import")
+    settle(window)
+    records = Workspace(empty.path).records()
+    assert (list(records.cycles["plot"]), list(records.operations["quantity_kg"])) == (["A", "B"], [36, 36])
