@@ -3,11 +3,11 @@
 import re
 
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
-from cropyield_desktop.importing.reading.meanings import ATTRIBUTE, DATE_OF, IGNORE, TIME_PARTS
+from cropyield_desktop.importing.reading.meanings import ATTRIBUTE, DATE_OF, IGNORE, TIME_PARTS, meaning_in_words
 from cropyield_desktop.importing.reading.units import conversion_of, quantity_of
 from cropyield_desktop.importing.reading.usable_columns import USABLE_COLUMNS
 from cropyield_desktop.importing.reading.vocabulary import vocabulary
-from cropyield_desktop.records.labels import label, without_unit
+from cropyield_desktop.records.labels import label
 from cropyield_desktop.records.tables import CUTS, PLANS, STARTS, WEATHER_VARIABLES
 from cropyield_desktop.runtime.messages import _
 
@@ -44,11 +44,7 @@ def meanings_by_group(kind: str | None, *, is_stated: bool) -> dict[str, list[st
 
 def meaning_label(meaning: str) -> str:
     """One of a column's possible meanings as users read it."""
-    if meaning == OWN_OPERATION:
-        return _("Date of other work")
-    if meaning.startswith(DATE_OF):
-        return _("Date of {operation}", operation=label(meaning.removeprefix(DATE_OF)).lower())
-    return without_unit(meaning)
+    return _("Date of other work") if meaning == OWN_OPERATION else meaning_in_words(meaning)
 
 
 def words_for(meaning: str, heading: str) -> str:

@@ -14,7 +14,8 @@ from cropyield_desktop.importing.answers import Answers, Permissions, Question
 from cropyield_desktop.importing.reading.header import Header, find_header
 from cropyield_desktop.importing.reading.header_questions import column_key
 from cropyield_desktop.importing.reading.meanings import IGNORE, Meaning
-from cropyield_desktop.importing.reading.units import units_for
+from cropyield_desktop.importing.reading.units import quantity_of, units_for
+from cropyield_desktop.importing.reading.vocabulary import vocabulary
 from cropyield_desktop.importing.reading.workbooks import WORKBOOK_SUFFIXES
 from cropyield_desktop.importing.reconciling.preview import ImportPreview
 from cropyield_desktop.importing.sheet_reader import ANSWERS_ABOUT_LAYOUT, SheetReading
@@ -51,6 +52,8 @@ class SheetSummary:
     has_faulty_cells: bool
     has_data: bool
     is_left_out: bool
+    chosen_columns: Mapping[str, str]
+    """The `Answers.columns` that it was read with."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +125,7 @@ def summarize_import(
             has_faulty_cells=bool(reading.faults),
             has_data=bool(reading.tables),
             is_left_out=reading.answers.is_left_out,
+            chosen_columns=reading.answers.columns,
         )
         for reading in preview.readings
     ]
@@ -146,7 +150,7 @@ def sheet_details(summary: ImportSummary, sheet_number: int) -> SheetDetails:
     cells = reading.sheet.cells
     places = [place for place, heading in enumerate(header.headings) if heading or header.samples[place]]
     places = places[:_MOST_COLUMNS]
-    columns = [_column_details(header, place, reading.problem) for place in places]
+    columns = [_column_details(header, place, reading) for place in places]
 
     rows = cells[places].set_axis([f"{column.position} {column.heading}" for column in columns], axis="columns")
     states = summary.preview.row_states(reading).reindex(cells.index)
@@ -226,7 +230,8 @@ def _header_rows(header: Header) -> str:
     return str(header.first_row) if header.first_row == header.last_row else f"{header.first_row}-{header.last_row}"
 
 
-def _column_details(header: Header, place: int, problem: Refusal | None) -> ColumnDetails:
+def _column_details(header: Header, place: int, reading: SheetReading) -> ColumnDetails:
+    problem = reading.problem
     meaning = header.meanings[place]
     name = meaning.name if meaning else IGNORE
     examples = problem.examples if isinstance(problem, Question) and problem.answer == "columns" else ()
@@ -235,14 +240,17 @@ def _column_details(header: Header, place: int, problem: Refusal | None) -> Colu
         heading=header.headings[place],
         first_values=header.samples[place][:_FIRST_VALUES],
         meaning=name,
-        unit=_unit_in_use(meaning),
+        unit=_unit_in_use(meaning, reading.answers.units),
         possible_units=units_for(name),
         is_asked_about=any(column_key(header, place) in example for example in examples[:1]),
     )
 
 
-def _unit_in_use(meaning: Meaning | None) -> str:
-    """The unit that the heading states, else the stored one where that is implied or assumed."""
-    if meaning is None or meaning.lacks_needed_unit or meaning.conversion is None:
+def _unit_in_use(meaning: Meaning | None, system: str | None) -> str:
+    """The unit that the heading states, else that of the answered system, else the stored one where that is implied."""
+    if meaning is None or meaning.lacks_needed_unit:
         return ""
+    of_system = vocabulary()["unit_systems"][system or "metric"].get(quantity_of(meaning.name), "")
+    if meaning.conversion is None or (of_system and not meaning.states_unit):
+        return of_system
     return meaning.unit or next(iter(units_for(meaning.name)), "")

@@ -12,7 +12,6 @@ from cropyield_desktop.importing.reading.amounts import (
     check_units,
     counted_units_of,
     in_stored_unit,
-    rows_in_weight_unit,
     with_units_of_rows,
 )
 from cropyield_desktop.importing.reading.body import SheetColumn
@@ -24,24 +23,28 @@ from cropyield_desktop.importing.reading.header import Header
 from cropyield_desktop.importing.reading.header_questions import columns_that_could_mean, missing_marks_question
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
 from cropyield_desktop.importing.reading.local_time import local_offset
-from cropyield_desktop.importing.reading.logs import is_log_of_cuts, logged_operation
+from cropyield_desktop.importing.reading.logs import (
+    blame_doubtful_cuts,
+    is_log_of_cuts,
+    logged_operation,
+    without_other_amounts,
+)
 from cropyield_desktop.importing.reading.meanings import (
     AS_ATTRIBUTE,
     DATE_OF,
-    DATES_OF_CUTS,
     HARVESTED_AMOUNTS,
     Meaning,
 )
 from cropyield_desktop.importing.reading.office import Office
-from cropyield_desktop.importing.reading.own_words import in_own_words, with_years, year_of_sheet
+from cropyield_desktop.importing.reading.own_words import in_own_words, may_be_in_next_year, with_years, year_of_sheet
 from cropyield_desktop.importing.reading.sheets import Sheet
-from cropyield_desktop.importing.reading.statuses import STATUS, status_named, with_statuses
+from cropyield_desktop.importing.reading.statuses import STATUS, with_statuses, with_statuses_moved
 from cropyield_desktop.importing.reading.units import quantity_of
 from cropyield_desktop.importing.reading.vocabulary import vocabulary, words_among
 from cropyield_desktop.importing.reading.weeks import days_of_weeks, is_week
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.frames import DATE_TYPE, column_or_blank
-from cropyield_desktop.records.tables import CUTS, TABLES, Column
+from cropyield_desktop.records.tables import SOWING, TABLES, Column
 from cropyield_desktop.runtime.messages import _
 
 GROWER = " grower"
@@ -67,22 +70,26 @@ class RecordRows:
         self._office = office
         self._parser = parser
         self._unit_weights = weights
+        self._places_given_year: set[int] = set()
 
     def prepared(self, columns: list[SheetColumn]) -> list[SheetColumn]:
         """The columns with their cells as the product would write them, and with their rows' units."""
         columns = [replace(column, cells=in_own_words(column.cells, column.meaning)) for column in columns]
         if self._kind == LEDGER and not any(_is_dated(column) for column in columns):
-            raise missing_marks_question(self._header, ["date of sowing"])
+            raise missing_marks_question(self._header, [DATE_OF + SOWING])
         if self._is_of_cycles and columns:
-            columns = _with_statuses_moved(columns)
+            columns = with_statuses_moved(columns)
         if self._kind in (DIARY, "operations"):
             columns = self._with_operation(columns)
         if self._kind != "counted_units":
             columns = with_units_of_rows(columns, self._parser)
-        columns = _without_other_amounts(columns)
+        if self._kind == DIARY:
+            blame_doubtful_cuts(columns, self._parser)
+        columns = without_other_amounts(columns)
         check_units(columns, self._header)
         dates = [column for column in columns if self.declaration(column).type == "date"]
         with_whole_dates = with_years(dates, self._year(), self._parser.notes)
+        self._places_given_year = set(with_whole_dates)
         return [with_whole_dates.get(column.place, column) for column in columns]
 
     def declaration(self, column: SheetColumn) -> Column:
@@ -110,12 +117,12 @@ class RecordRows:
             rows = self._with_answered_names(rows)
         rows = self._with_counts_weighed(rows, named)
 
-        weights = {name: column for name, column in named.items() if column.meaning.name == "quantity_kg"}
-        rows = with_weights_of_cuts(rows, weights, self._days_of_weeks(weights), self._parser)
-        yields = [name for name, column in named.items() if column.meaning.name == "yield_kg_ha"]
-        if len(yields) > 1:
-            parts = [name for name in yields if named[name].meaning.is_one_of_several]
-            rows = rows.drop(columns=yields).assign(yield_kg_ha=rows[parts].sum(axis="columns", min_count=1))
+        rows = with_weights_of_cuts(rows, named, self._days_of_weeks(named), self._parser)
+        if self._kind == DIARY and (dates := named["date"]).place in self._places_given_year:
+            reason = _("may be in the next year. Write the dates with their years")
+            self._parser.blame_rows(may_be_in_next_year(rows), dates.cells, dates.heading, reason)
+        if self._kind == "contracts":
+            rows = _for_whole_weeks(rows, named)
         return self._with_words_of_cycles(rows, named) if self._is_of_cycles else rows
 
     @property
@@ -217,8 +224,9 @@ class RecordRows:
             raise self._crop_question()
         return crops.fillna(self._answers.crop) if self._answers.crop else crops
 
-    def _days_of_weeks(self, weights: dict[str, SheetColumn]) -> dict[str, datetime]:
-        weeks = {name: column.heading for name, column in weights.items() if is_week(column.heading)}
+    def _days_of_weeks(self, named: dict[str, SheetColumn]) -> dict[str, datetime]:
+        headings = {name: column.heading for name, column in named.items() if column.meaning.name == "quantity_kg"}
+        weeks = {name: heading for name, heading in headings.items() if is_week(heading)}
         if not weeks or self._kind != LEDGER:
             return {}
         days = days_of_weeks(list(weeks.values()), self._year(), self._answers.date_order, self._office.this_year)
@@ -236,45 +244,19 @@ class RecordRows:
             for name, column in named.items()
             if column.meaning == AS_ATTRIBUTE and words_among(name, vocabulary()["remark_words"])
         ]
-        return with_statuses(rows, remarks, self._parser.notes, is_diary=self._kind == DIARY)
+        return with_statuses(rows, named.get(STATUS), remarks, self._parser, is_diary=self._kind == DIARY)
 
 
 def _is_dated(column: SheetColumn) -> bool:
     return column.meaning.name.startswith(DATE_OF) or (column.meaning.is_one_of_several and is_week(column.heading))
 
 
-def _with_statuses_moved(columns: list[SheetColumn]) -> list[SheetColumn]:
-    """A word such as "failed" in the place of a harvest's date or weight goes to the column for the status."""
-    status = next((column for column in columns if column.meaning.name == "status"), None)
-    words = status.cells.by_row() if status else np.full(len(columns[0].cells.codes), "", object)
-    kept = []
-    for column in columns:
-        if column.meaning.name in (*DATES_OF_CUTS, *HARVESTED_AMOUNTS):
-            is_word = column.cells.where(_is_status)
-            words = np.where(is_word & (words == ""), column.cells.by_row(), words)
-            column = replace(column, cells=column.cells.map(lambda text: "" if _is_status(text) else text))
-        if column is not status:
-            kept.append(column)
-    if status is None and not (words != "").any():
-        return columns
-    cells = Cells.of(pd.Series(words, dtype=object))
-    return [*kept, replace(status, cells=cells) if status else SheetColumn(-1, "status", Meaning("status"), cells)]
-
-
-def _is_status(text: str) -> bool:
-    return not text[:1].isdigit() and status_named(text) is not None
-
-
-def _without_other_amounts(columns: list[SheetColumn]) -> list[SheetColumn]:
-    """Beside a sowing, a quantity in trays or bed feet is no weight, and is passed over."""
-    operation = next((column for column in columns if column.meaning.name == "operation"), None)
-    if operation is None:
-        return columns
-    is_cut = operation.cells.where(lambda text: text in CUTS)
-    kept = []
-    for column in columns:
-        if column.meaning.name == "quantity_kg":
-            texts = np.where(is_cut | rows_in_weight_unit(column), column.cells.by_row(), "")
-            column = replace(column, cells=Cells.of(pd.Series(texts, dtype=object)))
-        kept.append(column)
-    return kept
+def _for_whole_weeks(rows: pd.DataFrame, named: dict[str, SheetColumn]) -> pd.DataFrame:
+    """An order that gives the weight of each delivery takes that as often as it has delivery days."""
+    weight = named.get("quantity_kg")
+    if weight is None or "weekdays" not in rows or not words_among(weight.heading, vocabulary()["per_delivery_words"]):
+        return rows
+    deliveries = rows["weekdays"].str.split().str.len().fillna(1).astype(float)
+    rows = rows.assign(quantity_kg=(rows["quantity_kg"] * deliveries).round(CONVERTED_DECIMALS))
+    # A count stands for its weight when rows are compared, and that now depends on the days too.
+    return rows.drop(columns=WRITTEN + "quantity_kg", errors="ignore")

@@ -64,7 +64,7 @@ def daily_from_readings(readings: pd.DataFrame, conventions: Conventions, notes:
     all_look_back = conventions.all_look_back or _runs_up_to_midnight(stamps, step)
     days = days_closed if all_look_back else stamps.dt.normalize()
     days_of_sums = days_closed if conventions.sums_look_back else days
-    shares_of_day = _shares_of_day(readings.assign(date=stamps), step)
+    shares_of_day = _shares_of_day(readings.assign(date=stamps), step, all_look_back or conventions.sums_look_back)
 
     readings = _with_extremes(_without_impossible(readings, conventions, notes))
     variables = list(readings.columns.intersection(WEATHER_VARIABLES))
@@ -91,12 +91,14 @@ def _intervals(readings: pd.DataFrame) -> pd.Series:
     return intervals[intervals > pd.Timedelta(0)]
 
 
-def _shares_of_day(readings: pd.DataFrame, step: pd.Timedelta) -> pd.Series:
-    """How much of a day each reading stands for."""
+def _shares_of_day(readings: pd.DataFrame, step: pd.Timedelta, look_back: bool) -> pd.Series:
+    """How much of a day each reading stands for: the time since the one before, or else until the next."""
     shares = _intervals(readings) / _DAY
     run_lengths = shares.groupby((shares != shares.shift()).cumsum()).transform("size")
     is_steady = (run_lengths >= _READINGS_FOR_INTERVAL) | (shares == step / _DAY)
-    return shares.where(is_steady).reindex(readings.index).ffill().bfill().fillna(step / _DAY)
+    stations = pd.factorize(readings["station"])[0]
+    shares = shares.where(is_steady).reindex(readings.index).groupby(stations).shift(0 if look_back else -1)
+    return shares.groupby(stations).ffill().groupby(stations).bfill().fillna(step / _DAY)
 
 
 def _without_impossible(readings: pd.DataFrame, conventions: Conventions, notes: list[str]) -> pd.DataFrame:

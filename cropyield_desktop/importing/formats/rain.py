@@ -5,8 +5,7 @@ The series are of one sheet, in order of station and time.
 
 import pandas as pd
 
-# Judgements of how much shows that a gauge counts on, and does not start afresh with each reading.
-_MIN_RISES = 2
+# A judgement of how much shows that a gauge counts on, and does not start afresh with each reading.
 _MIN_STEADY_READINGS = 6
 
 
@@ -21,16 +20,16 @@ def spread_back(rain_mm: pd.Series, is_counted_later: pd.Series, stations: pd.Se
     return totals_mm / spans.groupby(spans).transform("size")
 
 
-def looks_like_running_total(rain_mm: pd.Series, days: pd.Series) -> bool:
-    """Whether it rises and then stays up, and falls only as a day begins."""
+def looks_like_running_total(rain_mm: pd.Series, moments: pd.Series) -> bool:
+    """Whether it rises and then stays up, and falls only as a day begins, or at one other hour."""
     rain_mm = rain_mm.dropna()
-    days = days[rain_mm.index]
-    changes_mm = rain_mm.diff()
+    moments = moments[rain_mm.index]
+    days = moments.dt.normalize()
     # The reading at midnight may still belong to the day before.
-    may_be_reset = days != days.shift(2)
-    within_day = changes_mm[~may_be_reset]
-    steady_count = ((within_day == 0) & (rain_mm[~may_be_reset] > 0)).sum()
-    return not (within_day < 0).any() and (within_day > 0).sum() >= _MIN_RISES and steady_count >= _MIN_STEADY_READINGS
+    changes_mm = rain_mm.diff().mask(days != days.shift(2))
+    steady_count = ((changes_mm == 0) & (rain_mm > 0)).sum()
+    hours_of_falls = moments[changes_mm < 0].dt.hour
+    return bool((changes_mm > 0).any() and steady_count >= _MIN_STEADY_READINGS and hours_of_falls.nunique() <= 1)
 
 
 def from_running_total(total_mm: pd.Series, stations: pd.Series) -> pd.Series:

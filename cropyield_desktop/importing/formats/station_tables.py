@@ -19,7 +19,7 @@ from cropyield_desktop.importing.reading.local_time import local_offset
 from cropyield_desktop.importing.reading.office import Office
 from cropyield_desktop.importing.reading.sheets import Sheet
 from cropyield_desktop.importing.reading.sources import found, matches
-from cropyield_desktop.importing.reading.units import NO_CONVERSION
+from cropyield_desktop.importing.reading.units import NO_CONVERSION, Timing
 from cropyield_desktop.importing.reading.vocabulary import fold
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.tables import TABLES, WEATHER_VARIABLES
@@ -99,38 +99,48 @@ class StationSheet:
         return tables
 
     def _daily(self, weather: pd.DataFrame, variables: dict[str, SheetColumn], moments: Moments) -> pd.DataFrame:
-        timings = {name: (column.meaning.conversion or NO_CONVERSION).timing for name, column in variables.items()}
         has_times_of_day = (weather["date"] != weather["date"].dt.normalize()).any()
-        all_look_back = moments.hours_count_from_one or self._source.stamps_end == "all"
-        if has_times_of_day or _IS_COUNTED_LATER in weather or timings.get(_RAIN) == "running_totals":
+        if has_times_of_day or _IS_COUNTED_LATER in weather or _timing(variables.get(_RAIN)) == "running_totals":
             weather = weather.sort_values(["station", "date"], kind="stable")
         if _RAIN in variables:
             weather[_RAIN] = self._rain_of_each_reading(weather, variables[_RAIN], has_times_of_day)
-        if not has_times_of_day:
-            # A logger writes a day's figures at the midnight that ends it.
-            ends_day = self._source.stamps_end == "all" and moments.has_clock
-            return weather.assign(date=weather["date"] - pd.Timedelta(days=1)) if ends_day else weather
+        if has_times_of_day:
+            weather = self._in_local_time(weather, moments)
+            if not are_daily(weather):
+                return self._made_daily(weather, variables, moments)
+        # A logger writes a day's figures when it has ended, at midnight or in the morning.
+        is_stamped = has_times_of_day or moments.has_clock or self._source.always_has_times
+        ends_day = self._source.stamps_end == "all" and is_stamped
+        middles = weather["date"] - pd.Timedelta(hours=12) if ends_day else weather["date"]
+        return weather.assign(date=middles.dt.normalize()) if ends_day or has_times_of_day else weather
 
+    def _in_local_time(self, weather: pd.DataFrame, moments: Moments) -> pd.DataFrame:
         preamble_says_utc = self._source.utc_if and found(self._source.utc_if, self._header.preamble)
-        if moments.is_utc or self._source.is_utc or preamble_says_utc:
-            weather["date"] += local_offset(self._answers.utc_offset, self._longitude(weather), self._parser.notes)
-        if are_daily(weather):
-            return weather.assign(date=weather["date"].dt.normalize())
-        for name in variables:
-            if _IS_FLAGGED + name in weather:
-                weather[name] = weather[name].mask(weather[_IS_FLAGGED + name])
-        rates = tuple(name for name, timing in timings.items() if timing == "rates")
+        if not (moments.is_utc or self._source.is_utc or preamble_says_utc):
+            return weather
+        offset = local_offset(self._answers.utc_offset, self._longitude(weather), self._parser.notes)
+        return weather.assign(date=weather["date"] + offset)
+
+    def _made_daily(self, readings: pd.DataFrame, variables: dict[str, SheetColumn], moments: Moments) -> pd.DataFrame:
+        """Flagged readings count as missing."""
         self.is_made_daily = True
-        conventions = Conventions(all_look_back, self._source.stamps_end == "sums", rates)
-        return daily_from_readings(weather, conventions, self._parser.notes)
+        for name in variables:
+            if _IS_FLAGGED + name in readings:
+                readings[name] = readings[name].mask(readings[_IS_FLAGGED + name])
+        conventions = Conventions(
+            all_look_back=moments.hours_count_from_one or self._source.stamps_end == "all",
+            sums_look_back=self._source.stamps_end == "sums",
+            rates=tuple(name for name, column in variables.items() if _timing(column) == "rates"),
+        )
+        return daily_from_readings(readings, conventions, self._parser.notes)
 
     def _rain_of_each_reading(self, weather: pd.DataFrame, column: SheetColumn, has_times_of_day: bool) -> pd.Series:
         rain_mm = weather[_RAIN]
-        timing = (column.meaning.conversion or NO_CONVERSION).timing
+        timing = _timing(column)
         if timing == "running_totals":
             return from_running_total(rain_mm, weather["station"]).round(WEATHER_DECIMALS)
         may_run_on = has_times_of_day and timing == "units" and not column.meaning.is_chosen
-        if may_run_on and looks_like_running_total(rain_mm, weather["date"].dt.normalize()):
+        if may_run_on and looks_like_running_total(rain_mm, weather["date"]):
             text = _("The rain in the column {column} looks like a running total.", column=column.heading)
             unit = "inch" if (column.meaning.conversion or NO_CONVERSION).factor > 1 else "mm"
             raise unit_question(text, self._header, column.place, [f"{unit}, running total", unit])
@@ -184,6 +194,11 @@ class StationSheet:
             if longitudes.notna().any():
                 return float(longitudes.median())
         return None
+
+
+def _timing(column: SheetColumn | None) -> Timing:
+    conversion = column.meaning.conversion if column else None
+    return (conversion or NO_CONVERSION).timing
 
 
 def _flagged_rows(weather: pd.DataFrame) -> pd.DataFrame:

@@ -24,13 +24,12 @@ _METRIC_MEDIANS = {
     "wind": (0, 12),
     "share": (1.5, 100),
 }
-_SEA_LEVEL_MEDIANS_HPA = (940, 1070)
+_NARROWER_MEDIANS = {"sea_level_pressure_hpa": (940, 1070), "temperature_c": (-50, 35), "temperature_min_c": (-50, 31)}
 # Radiation is 0 for half of a logger's readings, so its brighter ones must tell.
 _TELLING_QUANTILE = {"radiation": 0.9}
 # No usual wind is this fast in any unit. The first paper's Table 1 has "speeds" of 122 to 211, most likely degrees.
 _MAX_MEDIAN_OF_WIND_SPEEDS = 60
 # A gauge in millimetres counts tenths at the finest. One in inches counts hundredths, and seldom passes this in a day.
-_FINEST_RAIN_MM = 0.1
 _HEAVY_RAIN_INCHES = 4
 # These come in a system of units together.
 _OF_A_SYSTEM = ("temperature", "rainfall", "wind", "pressure")
@@ -100,15 +99,14 @@ def _is_in_us_unit(column: SheetColumn) -> bool:
 
 
 def _may_be_inches(rain: pd.Series) -> bool:
-    return bool(rain.between(0, _FINEST_RAIN_MM, "neither").any() and rain.max() < _HEAVY_RAIN_INCHES)
+    return bool(rain.max() < _HEAVY_RAIN_INCHES and (rain.round(1) != rain.round(2)).any())
 
 
 def _is_likely(column: SheetColumn, values: pd.Series) -> bool:
     quantity = _quantity(column)
     if quantity not in _METRIC_MEDIANS:
         return True
-    is_at_sea_level = column.meaning.name == "sea_level_pressure_hpa"
-    low, high = _SEA_LEVEL_MEDIANS_HPA if is_at_sea_level else _METRIC_MEDIANS[quantity]
+    low, high = _NARROWER_MEDIANS.get(column.meaning.name, _METRIC_MEDIANS[quantity])
     conversion = column.meaning.conversion or NO_CONVERSION
     typical = values.quantile(_TELLING_QUANTILE.get(quantity, 0.5)) * conversion.factor + conversion.shift
     return bool(low <= typical <= high)

@@ -18,6 +18,7 @@ from cropyield_desktop.importing.reading.vocabulary import OWN_NAME_RANK
 from cropyield_desktop.runtime.messages import _
 
 _CURRENCY = re.compile(r"(?i)元|塊|円|ntd|twd|usd|eur|[$€£¥]")
+_BARE_NUMBER = re.compile(r"[-+−.,']*\d[\d\s.,'’，．]*(?:[eE][-+]?\d+)?")
 
 
 def with_units_of_rows(columns: list[SheetColumn], parser: CellParser) -> list[SheetColumn]:
@@ -37,16 +38,19 @@ def check_units(columns: list[SheetColumn], header: Header) -> None:
     for column in columns:
         meaning = column.meaning
         if meaning.lacks_needed_unit and rows_in_unit_of_heading(column).any():
-            text = _("The column {column} states no unit.", column=column.heading)
+            text = _("The column {column} states no unit.", column=header.name_of(column.place))
             raise unit_question(text, header, column.place, units_for(meaning.name))
         if quantity_of(meaning.name) == "share" and _may_be_fractions(column):
-            text = _("The column {column} has no value above 1, so they may be fractions.", column=column.heading)
+            text = _(
+                "The plain numbers in the column {column} are at most 1, so they may be fractions.",
+                column=header.name_of(column.place),
+            )
             raise unit_question(text, header, column.place, ["fraction", "%"])
 
 
 def rows_in_unit_of_heading(column: SheetColumn) -> np.ndarray:
     """(rows,): whether each has a number with no unit of its own."""
-    has_number = column.cells.where(lambda text: text.lstrip("+-−.,'")[:1].isdigit() and text.strip("0.,"))
+    has_number = column.cells.where(lambda text: _BARE_NUMBER.fullmatch(text) and text.strip("0.,"))
     return has_number & ~column.units.filled_rows if column.units else has_number
 
 
@@ -143,7 +147,9 @@ def _blame_contradictions(column: SheetColumn, unit_column: SheetColumn, rows: n
 
 def _may_be_fractions(column: SheetColumn) -> bool:
     meaning = column.meaning
-    if meaning.is_chosen or meaning.rank == OWN_NAME_RANK or meaning.conversion != NO_CONVERSION or column.units:
+    is_own_column = meaning.rank == OWN_NAME_RANK and column.units is None
+    if meaning.is_chosen or is_own_column or meaning.conversion != NO_CONVERSION:
         return False
-    values = np.fmin(*(parse_numbers(column.cells.texts, mark) for mark in ".,"))
+    bare_texts = column.cells.take(rows_in_unit_of_heading(column)).texts if column.units else column.cells.texts
+    values = np.fmin(*(parse_numbers(bare_texts, mark) for mark in ".,"))
     return bool(((values > 0) & (values < 1)).any() and not (values > 1).any())

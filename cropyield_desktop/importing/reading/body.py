@@ -10,6 +10,7 @@ from cropyield_desktop.importing.reading.header import Header
 from cropyield_desktop.importing.reading.meanings import Meaning
 from cropyield_desktop.importing.reading.sheets import Sheet
 from cropyield_desktop.importing.reading.vocabulary import is_total, vocabulary
+from cropyield_desktop.records.tables import TABLES
 
 # The label of a total stands at the left, in one of this many columns. The number is a judgement.
 _COLUMNS_FOR_LABEL = 3
@@ -56,7 +57,9 @@ def body_of(sheet: Sheet, header: Header) -> Body:
     passed_over = (filled_counts == 0) | _repeated_headers(columns, header) | _totals(columns, filled) | remarks
     if passed_over.any():
         columns = [cells.take(~passed_over) for cells in columns]
-    columns = [_without_ditto_marks(cells) for cells in columns]
+    # The product's own tables must give back any name as it is.
+    if header.kind not in TABLES or not set(TABLES[header.kind].marks) <= set(header.headings):
+        columns = [_without_ditto_marks(cells) for cells in columns]
     numbers = below.index.to_numpy()
     return Body(row_numbers=numbers[~passed_over], cells=columns, remark_row_numbers=numbers[remarks])
 

@@ -41,9 +41,12 @@ class UnitWeights:
             if weight.strip():
                 self._answered_kg[self._key(crop, unit)] = answered_kg(weight)
         self._used_answers: list[tuple[int, str, str, float]] = []
+        self._words: dict[tuple[str, str], str] = {}
         self._wanted: dict[str, str] = {}
         self.met: dict[str, float] = {}
         """By its key in `Answers.unit_weights`, the kilograms of each crop's unit that the sheet has, or NaN."""
+        self.reweighed_origins: set[int] = set()
+        """Of the rows whose unit the answers give another weight than it had."""
 
     def kilograms_in(self, crops: pd.Series, units: np.ndarray, origins: np.ndarray) -> np.ndarray:
         """For each row, what one of its counted unit weighs. It is 1 for a row with none, and NaN where unknown."""
@@ -51,7 +54,7 @@ class UnitWeights:
         counted = pd.DataFrame({"crop": crops.to_numpy(), "unit": units})[units != ""]
         kilograms[counted.index] = np.nan
         for (crop, unit), rows in counted.groupby(["crop", "unit"], sort=False):
-            kilograms[rows.index] = self._weight_kg(crop, unit, int(origins[rows.index[0]]))
+            kilograms[rows.index] = self._weight_kg(crop, unit, origins[rows.index].tolist())
         return kilograms
 
     def ask_about_unknown(self) -> None:
@@ -65,17 +68,18 @@ class UnitWeights:
         rows = pd.DataFrame(self._used_answers, columns=[ORIGIN, *TABLES["counted_units"].names])
         return rows.drop_duplicates(["crop", "unit"])
 
-    def _weight_kg(self, crop: str, unit: str, origin: int) -> float:
+    def _weight_kg(self, crop: str, unit: str, origins: list[int]) -> float:
         key = self._key(crop, unit)
         known_kg = self._known_kg.get(key, math.nan)
         for_any_crop_kg = self._answered_kg.get(self._key(_ANY_CROP, unit), math.nan)
         unit_kg = self._answered_kg.get(key, for_any_crop_kg if math.isnan(known_kg) else known_kg)
-        words = f"{safe_words(crop)}/{safe_words(unit)}"
+        words = self._words.setdefault(key, f"{safe_words(crop)}/{safe_words(unit)}")
         self.met[words] = unit_kg
         if math.isnan(unit_kg):
-            self._wanted[words] = f"{crop} ({unit_in_words(unit)})"
+            self._wanted.setdefault(words, f"{crop} ({unit_in_words(unit)})")
         elif unit_kg != known_kg:
-            self._used_answers.append((origin, crop, unit, unit_kg))
+            self._used_answers.append((origins[0], crop, unit, unit_kg))
+            self.reweighed_origins.update(() if math.isnan(known_kg) else origins)
         return unit_kg
 
     def _key(self, crop: str, unit: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.body import SheetColumn
 from cropyield_desktop.importing.reading.cells import CONVERTED_DECIMALS, CellParser
-from cropyield_desktop.importing.reading.meanings import DATE_OF, DATES_OF_CUTS
+from cropyield_desktop.importing.reading.meanings import DATE_OF, DATES_OF_CUTS, number_of_cut
 from cropyield_desktop.importing.reading.vocabulary import cut_number
 from cropyield_desktop.records.frames import DATE_TYPE, ROUNDING_SHARE
 from cropyield_desktop.records.tables import HARVEST, STARTS
@@ -19,46 +19,73 @@ WRITTEN = " written "
 """Before the name of a column of weights, it names one with the cells of those that were counted, such as "40 head"."""
 LONGEST_PAUSE = pd.Timedelta(days=21)
 """A judgement: where nothing else tells, a cut that comes later than this after the last is of another sowing."""
+# A judgement: a row that names nothing is no further cut of the one above if it comes a season later.
+_LONGEST_PAUSE_BEFORE_BLANK_ROW = pd.Timedelta(days=90)
 
 
 def with_weights_of_cuts(
-    rows: pd.DataFrame, weights: dict[str, SheetColumn], days: dict[str, datetime], parser: CellParser
+    rows: pd.DataFrame, columns: dict[str, SheetColumn], days: dict[str, datetime], parser: CellParser
 ) -> pd.DataFrame:
-    """The rows with one `quantity_kg` for the whole row, and a `WEIGHT_ON` each date where the sheet has that.
+    """The rows with one weight and one yield for the whole row, and a `WEIGHT_ON` each date where the sheet has that.
 
-    `weights` are by their names in `rows`, and `days` has the day of each that is a week's.
+    `columns` are by their names in `rows`, and `days` has the day of each that is a week's.
     """
+    yields = _meaning(columns, "yield_kg_ha")
+    if len(yields) > 1:
+        rows = rows.drop(columns=list(yields)).assign(yield_kg_ha=_total(rows, yields, parser))
+    weights = _meaning(columns, "quantity_kg")
     if len(weights) < 2:
         return rows
-    parts = [name for name, column in weights.items() if column.meaning.is_one_of_several] or list(weights)
-    total_kg = rows[parts].sum(axis="columns", min_count=1).round(CONVERTED_DECIMALS)
-    for name in weights.keys() - set(parts):
-        differs = (rows[name] - total_kg).abs() > ROUNDING_SHARE * total_kg
-        parser.blame_rows(differs, weights[name].cells, weights[name].heading, _("is not the sum of its row's cuts"))
-        total_kg = total_kg.fillna(rows[name])
 
-    cut_dates = [name for name in rows if name.partition("#")[0] in DATES_OF_CUTS]
-    added = {}
+    total_kg = _total(rows, weights, parser)
     if days:
         # Named for the day, so that a cut stays the same one when columns are added or dropped.
         slots = {name: f"{DATE_OF}{HARVEST}#{day:%Y%m%d}" for name, day in days.items()}
-        for name, day in days.items():
-            added[slots[name]] = pd.Series(day, rows.index, DATE_TYPE).where(rows[name] > 0)
+        dates = {slots[name]: pd.Series(day, rows.index, DATE_TYPE).where(rows[name] > 0) for name, day in days.items()}
+        rows = pd.concat([rows, pd.DataFrame(dates)], axis="columns")
+        total_kg = total_kg.where(total_kg > 0)
     else:
-        slots = dict(zip(parts, cut_dates, strict=True)) if len(parts) == len(cut_dates) else {}
+        slots = _dates_of_weights(_parts(weights), _meaning(columns, *DATES_OF_CUTS))
+    added = {"quantity_kg": total_kg}
     for name, slot in slots.items():
-        has_date = added.get(slot, rows.get(slot)).notna()
         column = weights[name]
-        parser.blame_rows(
-            (rows[name] > 0) & ~has_date, column.cells, column.heading, _("is a weight with no harvest date")
-        )
-        added[WEIGHT_ON + slot] = rows[name].where(has_date)
+        lacks_date = (rows[name] > 0) & rows[slot].isna()
+        parser.blame_rows(lacks_date, column.cells, column.heading, _("is a weight with no harvest date"))
+        added[WEIGHT_ON + slot] = rows[name].where(rows[slot].notna())
         if WRITTEN + name in rows:
             added[WRITTEN + WEIGHT_ON + slot] = rows[WRITTEN + name]
     rows = rows.drop(columns=[*weights, *(WRITTEN + name for name in weights)], errors="ignore")
-    return pd.concat(
-        [rows, pd.DataFrame(added | {"quantity_kg": total_kg.where((total_kg > 0) | (not days))})], axis="columns"
-    )
+    return pd.concat([rows, pd.DataFrame(added)], axis="columns")
+
+
+def _meaning(columns: dict[str, SheetColumn], *names: str) -> dict[str, SheetColumn]:
+    return {name: column for name, column in columns.items() if column.meaning.name in names}
+
+
+def _parts(amounts: dict[str, SheetColumn]) -> dict[str, SheetColumn]:
+    """Those that are each of one cut. Any other is their total."""
+    return {name: column for name, column in amounts.items() if column.meaning.is_one_of_several} or amounts
+
+
+def _total(rows: pd.DataFrame, amounts: dict[str, SheetColumn], parser: CellParser) -> pd.Series:
+    """The sum of the parts, else the stated total. One that differs from that sum is a fault."""
+    parts = _parts(amounts)
+    total = rows[list(parts)].sum(axis="columns", min_count=1).round(CONVERTED_DECIMALS)
+    for name in amounts.keys() - parts.keys():
+        differs = (rows[name] - total).abs() > ROUNDING_SHARE * total
+        parser.blame_rows(differs, amounts[name].cells, amounts[name].heading, _("is not the sum of its row's cuts"))
+        total = total.fillna(rows[name])
+    return total
+
+
+def _dates_of_weights(weights: dict[str, SheetColumn], dates: dict[str, SheetColumn]) -> dict[str, str]:
+    """By name, each weight's column of dates: by the cuts' numbers, else in order. None where neither fits."""
+    dates_by_number = {number_of_cut(column.heading): name for name, column in dates.items()}
+    numbers = {name: number_of_cut(column.heading) for name, column in weights.items()}
+    numbered_in_both = set(numbers.values()).intersection(dates_by_number) - {None}
+    if len(numbered_in_both) == len(weights):
+        return {name: dates_by_number[number] for name, number in numbers.items()}
+    return dict(zip(weights, dates, strict=True)) if len(weights) == len(dates) else {}
 
 
 def with_continued_rows(rows: pd.DataFrame) -> pd.DataFrame:
@@ -71,8 +98,10 @@ def with_continued_rows(rows: pd.DataFrame) -> pd.DataFrame:
     earlier = rows[described].ffill().shift()
     agrees = (rows[described].isna() | (rows[described] == earlier)).all(axis="columns")
     is_sown = rows[starts].notna().any(axis="columns")
-    follows_soon = (cut_on - cut_on.shift()).between(pd.Timedelta(0), LONGEST_PAUSE)
-    goes_on = agrees & cut_on.notna() & (is_sown | rows["plot"].isna() | follows_soon | _is_later_cut(rows))
+    pause = cut_on - cut_on.shift()
+    follows_soon = pause.between(pd.Timedelta(0), LONGEST_PAUSE)
+    names_nothing = rows["plot"].isna() & ~(pause > _LONGEST_PAUSE_BEFORE_BLANK_ROW)
+    goes_on = agrees & cut_on.notna() & (is_sown | names_nothing | follows_soon | _is_later_cut(rows))
     if not goes_on.any():
         return rows
     groups = (~goes_on).cumsum()

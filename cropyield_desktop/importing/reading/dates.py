@@ -14,6 +14,7 @@ from cropyield_desktop.runtime.messages import _
 
 # Republic of China (ROC) year 1 was 1912.
 ROC_OFFSET_YEARS = 1911
+HALF_YEAR = timedelta(days=183)
 # 1971 to 2071. Outside them, a short year is far more likely a slip than a record.
 _LIKELY_ROC_YEARS = range(60, 161)
 # A two-digit year further ahead than any plan is the last century's. The number is a judgement.

@@ -9,7 +9,7 @@ from cropyield_desktop.importing.reading.cells import is_error, is_unknown
 from cropyield_desktop.importing.reading.dates import could_be_date
 from cropyield_desktop.importing.reading.meanings import DATE_OF, DATES_OF_CUTS, HARVESTED_AMOUNTS, Meaning
 from cropyield_desktop.importing.reading.numbers import split_amount
-from cropyield_desktop.importing.reading.statuses import status_named
+from cropyield_desktop.importing.reading.status_words import status_in, status_named
 from cropyield_desktop.importing.reading.vocabulary import cut_number, fold
 from cropyield_desktop.records.tables import SOWING, STARTS, TRANSPLANTING
 
@@ -46,7 +46,7 @@ def _as_its_values_show(meaning: Meaning, sample: list[str], has_weight: bool) -
     if meaning.name == "weekdays" and shape_of(sample) == "date":
         return replace(meaning, name="date")
     if meaning.name == "status":
-        return meaning if any(map(status_named, sample)) or not sample else None
+        return meaning if any(map(status_in, sample)) or not sample else None
     operation = meaning.name.removeprefix(DATE_OF)
     values = [text for text in _telling(sample) if not status_named(text)]
     if operation in (meaning.name, *STARTS) or not values or any(map(_may_be_meant_as_date, values)):

@@ -54,6 +54,10 @@ class Header:
     """The lines above it."""
     source: Source = NO_SOURCE
 
+    def name_of(self, place: int) -> str:
+        """For messages: the column's heading, or its position if it has none."""
+        return self.headings[place] or str(place + 1)
+
     @property
     def layout(self) -> str:
         """A key that is the same for all files with these headings. Workspaces store answers under it."""

@@ -14,6 +14,7 @@ from cropyield_desktop.importing.reading.meanings import (
     DATES_OF_CUTS,
     HARVESTED_AMOUNTS,
     IGNORE,
+    meaning_in_words,
     meaning_of,
 )
 from cropyield_desktop.importing.reading.units import conversion_of, is_per_area, units_for
@@ -29,7 +30,7 @@ _MOST_EXAMPLES = 7
 # What an unknown sheet most likely is: weather, a ledger or a log of cuts. It can do without those that end in ?.
 _LIKELY_TABLES = (
     ("station?", "date", "temperature (°C)"),
-    ("plot", "crop", "date of sowing", "date of harvest?", "weight (kg)?"),
+    ("plot", "crop", "date of sowing", "date of harvest?", "weight (kg)?", "area (ha)?"),
     ("plot", "crop?", "date of harvest", "weight (kg)"),
 )
 
@@ -43,7 +44,7 @@ def check_header(header: Header) -> None:
     _check_twins(header)
     for place, meaning in enumerate(header.meanings):
         if meaning and meaning.conversion is None and meaning.name not in header.source.may_leave_out:
-            text = _("The unit of the column {column} is not understood.", column=header.headings[place])
+            text = _("The unit of the column {column} is not understood.", column=header.name_of(place))
             raise unit_question(text, header, place, units_for(meaning.name))
     if header.kind in (LEDGER, DIARY):
         _check_unknown_dates(header)
@@ -72,7 +73,8 @@ def missing_column_question(text: str, header: Header, words: str) -> Refusal:
 
 def missing_marks_question(header: Header, missing: list[str]) -> Refusal:
     """About the columns that a table must have, and this sheet lacks."""
-    return missing_column_question(_("It has no column for {names}.", names=listed(missing)), header, missing[0])
+    text = _("It has no column for: {names}.", names=listed(map(meaning_in_words, missing)))
+    return missing_column_question(text, header, missing[0])
 
 
 def column_key(header: Header, place: int) -> str:
@@ -126,7 +128,7 @@ def _check_unknown_dates(header: Header) -> None:
     else:
         return
     for place in _unknown_places(header, "date"):
-        text = _("It is not clear what the dates in the column {column} are.", column=_name(header, place))
+        text = _("It is not clear what the dates in the column {column} are.", column=header.name_of(place))
         raise _meaning_or_attribute(text, header, place, wanted)
 
 
@@ -146,10 +148,6 @@ def _check_unknown_amounts(header: Header) -> None:
 def _words(heading: str) -> list[str]:
     """Those that could be a unit. A single letter could be anything."""
     return [word for word in re.findall(r"[^\W_]+", heading) if len(word) > 1 or not word.isascii()]
-
-
-def _name(header: Header, place: int) -> str:
-    return header.headings[place] or str(place + 1)
 
 
 def _meaning_or_attribute(text: str, header: Header, place: int, words: str) -> Question:
@@ -199,6 +197,8 @@ def _mapping(header: Header, wanted: Iterable[str]) -> dict[str, str] | None:
         if _shape_for(words) == "number":
             # A number before the names and dates is more likely the row's own.
             free = [place for place in free if place > min(places, default=-1)]
+            # A weight mostly follows the dates, where an area precedes them.
+            free.sort(key=lambda place: place < max(places, default=-1))
         if free:
             places[free[0]] = words
         elif words == entry:

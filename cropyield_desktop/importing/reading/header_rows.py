@@ -94,8 +94,10 @@ class FirstRows:
         if not numbers:
             return self._no_header(last + 1)
         header = self._best_among(numbers)
-        if header.first == header.last and len(numbers) > 1 and header.kind is None:
-            header = self._stacked(*numbers[-2:], spans=True)
+        if header.first == header.last and len(numbers) > 1:
+            stacked = self._stacked(*numbers[-2:], spans=True)
+            if header.kind is None or stacked.understood_count >= header.understood_count:
+                header = stacked
         return replace(header, first=first, last=last)
 
     def _best_among(self, numbers: list[int]) -> HeaderRows:

@@ -18,9 +18,12 @@ from cropyield_desktop.importing.reading.vocabulary import (
     WEAK_RANK,
     ColumnName,
     column_named,
+    number_named,
     operation_named,
 )
+from cropyield_desktop.records.labels import label, without_unit
 from cropyield_desktop.records.tables import CUTS
+from cropyield_desktop.runtime.messages import _
 
 DATE_OF = "date of "
 """A meaning that starts so is a column of dates for the operation that follows."""
@@ -43,7 +46,7 @@ _WORDS_FOR_DATE = re.compile(r"(?i)^date[\s_]+(?:of\b)?|\bdate(?= \d)|日期?(?=
 _FILLER = re.compile(r"(?i)^(?:actual[\s_]+|實際)|[\s_]+(?:utc|gmt|local)$")
 # "Cut 2 (kg)", "2nd cut kg", 第二次採收量. The 2 of m2 is no such number.
 _NUMBER_OF_CUT = re.compile(
-    rf"(?i)第?(?:(?<![\dm])\d\d?(?![\d/-])|(?<![a-z])(?:{ANY_NUMERAL})(?![a-z]))(?:st|nd|rd|th|次)?(?![^(]*\))"
+    rf"(?i)第?(?P<number>(?<![\dm])\d\d?(?![\d/-])|(?<![a-z])(?:{ANY_NUMERAL})(?![a-z]))(?:st|nd|rd|th|次)?(?![^(]*\))"
 )
 
 
@@ -130,6 +133,19 @@ def with_unit(column: ColumnName | Meaning, unit: str) -> Meaning:
     # The product's own name with another unit after it is no longer the product's own heading.
     rank = SYNONYM_RANK if meaning.rank == OWN_NAME_RANK else meaning.rank
     return replace(meaning, name=name, unit=unit, conversion=conversion, rank=rank)
+
+
+def meaning_in_words(name: str) -> str:
+    """A meaning's name as users read it."""
+    if name.startswith(DATE_OF):
+        return _("Date of {operation}", operation=label(name.removeprefix(DATE_OF)).lower())
+    return without_unit(name)
+
+
+def number_of_cut(heading: str) -> int | None:
+    """The number in a heading such as "Cut 2 date" or 第二次採收量."""
+    found = _NUMBER_OF_CUT.search(unicodedata.normalize("NFKC", heading))
+    return number_named(found["number"]) if found else None
 
 
 def _with_whole_unit_in_brackets(text: str) -> str:

@@ -3,14 +3,18 @@
 import re
 from dataclasses import replace
 
+import pandas as pd
+
 from cropyield_desktop.importing.answers import Answers, Question
 from cropyield_desktop.importing.reading.body import SheetColumn
 from cropyield_desktop.importing.reading.cells import Cells
-from cropyield_desktop.importing.reading.dates import ROC_OFFSET_YEARS, lacks_year, with_year, year_named_in
+from cropyield_desktop.importing.reading.dates import HALF_YEAR, ROC_OFFSET_YEARS, lacks_year, with_year, year_named_in
 from cropyield_desktop.importing.reading.header import Header
 from cropyield_desktop.importing.reading.meanings import Meaning
 from cropyield_desktop.importing.reading.sheets import Sheet
 from cropyield_desktop.importing.reading.vocabulary import operation_named, synonym
+from cropyield_desktop.records.frames import column_or_blank
+from cropyield_desktop.records.tables import CUTS
 from cropyield_desktop.runtime.messages import _
 
 # Republic of China years, the 年 that often follows a year, and crop years such as 2018-19.
@@ -21,7 +25,7 @@ _YEAR_FIRST = re.compile(r"(?:民國)?\d{3,4}\D")
 def in_own_words(cells: Cells, meaning: Meaning) -> Cells:
     """What the product does not know stays as typed."""
     if meaning.name == "operation":
-        return cells.map(lambda text: operation_named(text) or text)
+        return cells.map(lambda text: operation_named(text) or _cut_with_remark(text) or text)
     if meaning.name == "outcome":
         return cells.map(lambda text: synonym("outcomes", text) or text)
     if meaning.name == "year":
@@ -57,6 +61,18 @@ def with_years(columns: list[SheetColumn], year: int | None, notes: list[str]) -
         return with_year(text, year, year_first=bool(year_first)) if lacks_year(text) else text
 
     return {column.place: replace(column, cells=column.cells.map(whole)) for column in lacking}
+
+
+def may_be_in_next_year(rows: pd.DataFrame) -> pd.Series:
+    """For each row of a diary that was given one year, whether it is half a year before its stand's last row."""
+    stands = [column_or_blank(rows, name).ffill() for name in ("plot", "crop")]
+    return rows["date"].groupby(stands, dropna=False).diff() < -HALF_YEAR
+
+
+def _cut_with_remark(text: str) -> str | None:
+    """As in "harvest (for the school)" or 採收(第3刀)."""
+    operation = operation_named(re.split(r"[(（]", text)[0])
+    return operation if operation in CUTS else None
 
 
 def _four_digit_year(text: str) -> str:

@@ -43,10 +43,13 @@ def _tops_of_tables(cells: pd.DataFrame) -> list[int]:
     """The places of the headers that differ from the one before, and have figures under it."""
     may_be_gap = np.flatnonzero(cells[0].to_numpy() == "")
     gaps = may_be_gap[(cells.iloc[may_be_gap].to_numpy() == "").all(axis=1)][:_MOST_GAPS]
-    if len(gaps) == 0:
+    # A header that comes again needs no gap above it, and may have another unit.
+    first_headings = [text for text in cells[0].iloc[:_ROWS_AFTER_GAP] if meaning_of(text)]
+    alike = np.flatnonzero(cells[0].isin(first_headings))[:_MOST_GAPS]
+    if len(gaps) == 0 and len(alike) < 2:
         return []
     after_gaps = {gap + 1 + below for gap in (-1, *gaps) for below in range(_ROWS_AFTER_GAP)}
-    places = sorted(place for place in after_gaps if place < len(cells) - 1)
+    places = sorted(place for place in after_gaps.union(alike) if place < len(cells) - 1)
     tops: list[int] = []
     last_header: list[str] = []
     for place in places:

@@ -46,6 +46,7 @@ class Source:
     flag_heading: str | None = None
     flagged: str = ""
     stamps_end: Literal["all", "sums"] | None = None
+    always_has_times: bool = False
     is_utc: bool = False
     utc_if: str | None = None
 

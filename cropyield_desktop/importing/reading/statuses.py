@@ -1,37 +1,64 @@
 """What a ledger or diary says in words of how a crop stands: in a column for it, in a remark, or for a weight."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 
-from cropyield_desktop.importing.reading.vocabulary import synonym, vocabulary, words_among
+from cropyield_desktop.importing.reading.body import SheetColumn
+from cropyield_desktop.importing.reading.cells import CellParser, Cells
+from cropyield_desktop.importing.reading.meanings import DATES_OF_CUTS, HARVESTED_AMOUNTS, Meaning
+from cropyield_desktop.importing.reading.status_words import (
+    CANCELLED,
+    DONE,
+    GROWING,
+    LOSSES,
+    PLANNED,
+    loss_in,
+    status_in,
+    status_named,
+)
 from cropyield_desktop.records.frames import column_or_blank
-from cropyield_desktop.records.tables import OUTCOMES
-from cropyield_desktop.runtime.messages import _, listed
+from cropyield_desktop.records.tables import CUTS, OUTCOMES, STARTS
+from cropyield_desktop.runtime.messages import _
 
 STATUS = "#status"
 """The column of a sheet's rows that says `GROWING` or `PLANNED`. No attribute begins with that sign."""
-GROWING = "growing"
-PLANNED = "planned"
-_DONE = "done"
-_LOSSES = ("failed", "abandoned")
-# 颱風全毀 gives the cause and the loss. A longer remark may well be about an earlier sowing. A judgement.
-_MOST_CHARACTERS_FOR_LOSS = 6
 
 
-def status_named(text: str) -> str | None:
-    """One of `OUTCOMES`, `GROWING`, `PLANNED` or "done", if the text says no more than that."""
-    if status := synonym("outcomes", text) or synonym("statuses", text):
-        return status
-    return _loss_in(text) if len(text) <= _MOST_CHARACTERS_FOR_LOSS and not text.isascii() else None
+def with_statuses_moved(columns: list[SheetColumn]) -> list[SheetColumn]:
+    """A word such as "failed" in the place of a harvest's date or weight goes to the column for the status."""
+    status = next((column for column in columns if column.meaning.name == "status"), None)
+    words = status.cells.by_row() if status else np.full(len(columns[0].cells.codes), "", object)
+    kept = []
+    for column in columns:
+        if column.meaning.name in (*DATES_OF_CUTS, *HARVESTED_AMOUNTS):
+            # "Pending" there says nothing against the sowing, and for a weight nothing against the harvest.
+            pending = GROWING if column.meaning.name in DATES_OF_CUTS else ""
+            moved = column.cells.map(_status_or_empty).by_row()
+            moved[moved == PLANNED] = pending
+            words = np.where(words == "", moved, words)
+            column = replace(column, cells=column.cells.map(lambda text: "" if _status_or_empty(text) else text))
+        if column is not status:
+            kept.append(column)
+    if status is None and not (words != "").any():
+        return kept
+    cells = Cells.of(pd.Series(words, dtype=object))
+    return [*kept, replace(status, cells=cells) if status else SheetColumn(-1, "status", Meaning("status"), cells)]
 
 
-def with_statuses(rows: pd.DataFrame, remark_columns: list[str], notes: list[str], *, is_diary: bool) -> pd.DataFrame:
+def with_statuses(
+    rows: pd.DataFrame, status: SheetColumn | None, remark_columns: list[str], parser: CellParser, *, is_diary: bool
+) -> pd.DataFrame:
     """The rows with their `STATUS` in the product's words, and with the outcomes that it and the remarks give."""
-    words = column_or_blank(rows, STATUS).astype("str")
-    statuses = words.map({text: status_named(text) or _loss_in(text) for text in words.dropna().unique()}).astype("str")
-    if unknown := list(words[words.notna() & statuses.isna()].unique()):
-        notes.append(_("These states are not understood, and were passed over: {words}", words=listed(unknown)))
-    # In a diary, it is only the row's work that is done.
-    statuses = statuses.mask(statuses == _DONE, None if is_diary else "harvested")
+    statuses = _statuses(status, parser) if status else pd.Series(index=rows.index, dtype="str")
+    if is_diary:
+        # There it is only the row's work that is done, planned or cancelled.
+        rows = _without_undone_work(rows, statuses)
+    elif status:
+        is_weighed_plan = (statuses == PLANNED) & (_amounts(rows) > 0)
+        parser.blame_rows(is_weighed_plan, status.cells, status.heading, _("does not go with the row's weight"))
+        statuses = statuses.replace({DONE: "harvested", CANCELLED: "abandoned"})
 
     outcomes = statuses.where(statuses.isin(OUTCOMES))
     for name in remark_columns:
@@ -44,15 +71,38 @@ def with_statuses(rows: pd.DataFrame, remark_columns: list[str], notes: list[str
     return rows
 
 
+def _status_or_empty(text: str) -> str:
+    return "" if text[:1].isdigit() else status_named(text) or ""
+
+
+def _statuses(column: SheetColumn, parser: CellParser) -> pd.Series:
+    """An unknown word is a fault, since it may say that the row's weight is a guess, or only a first cut."""
+    named = column.cells.map(lambda text: status_in(text) or "")
+    is_unknown = ~named.filled_rows & ~column.cells.unknown_texts[column.cells.codes]
+    reason = _("is not a known state. Write planned, growing, done or failed, or make the column an attribute")
+    parser.blame_rows(is_unknown, column.cells, column.heading, reason)
+    return pd.Series(named.by_row(), dtype="str").where(named.filled_rows)
+
+
+def _without_undone_work(rows: pd.DataFrame, statuses: pd.Series) -> pd.DataFrame:
+    """Of work that is only planned, a sowing or a cut stays, without its weight, and becomes a plan."""
+    is_undone = statuses.isin([PLANNED, CANCELLED])
+    if not is_undone.any():
+        return rows
+    stays_as_plan = (statuses == PLANNED) & rows["operation"].isin([*STARTS, *CUTS])
+    amounts = {name: rows[name].mask(is_undone) for name in HARVESTED_AMOUNTS if name in rows}
+    return rows.assign(operation=rows["operation"].mask(is_undone & ~stays_as_plan), **amounts)
+
+
+def _amounts(rows: pd.DataFrame) -> pd.Series:
+    return column_or_blank(rows, "quantity_kg").fillna(column_or_blank(rows, "yield_kg_ha"))
+
+
 def _losses_in_remarks(rows: pd.DataFrame, name: str) -> pd.Series:
     """Any word for a loss counts beside a weight of 0. Beside no weight, it must be the whole remark."""
     remarks = rows[name].astype("str")
     texts = remarks.dropna().unique()
-    amounts = column_or_blank(rows, "quantity_kg").fillna(column_or_blank(rows, "yield_kg_ha"))
-    anywhere = remarks.map({text: _loss_in(text) for text in texts}).astype("str")
+    amounts = _amounts(rows)
+    anywhere = remarks.map({text: loss_in(text) for text in texts}).astype("str")
     alone = remarks.map({text: status_named(text) for text in texts}).astype("str")
-    return anywhere.where((amounts == 0) | (amounts.isna() & alone.isin(_LOSSES)))
-
-
-def _loss_in(text: str) -> str | None:
-    return next((name for name in _LOSSES if words_among(text, [name, *vocabulary()["outcomes"][name]])), None)
+    return anywhere.where((amounts == 0) | (amounts.isna() & alone.isin(LOSSES)))

@@ -65,6 +65,7 @@ def text_sheet(path: Path, text: str) -> Sheet:
         return Sheet(path, spaced_cells(text.splitlines()), delimiter=" ")
     else:
         delimiter = _likeliest_delimiter(first_lines)
+    text = _with_ditto_marks(text, delimiter)
     try:
         cells = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -82,6 +83,15 @@ def text_sheet(path: Path, text: str) -> Sheet:
             _("A quotation mark is opened and never closed ({detail}).", detail=str(error).strip())
         ) from error
     return Sheet(path, cells.set_axis(cells.index + 1), delimiter=delimiter)
+
+
+def _with_ditto_marks(text: str, delimiter: str) -> str:
+    """Where every quotation mark fills a cell alone, each was typed for "as above", and quotes nothing."""
+    inside_cell = rf"[^{re.escape(delimiter)}\r\n]"
+    if '"' not in text or re.search(f'"{inside_cell}|{inside_cell}"', text):
+        return text
+    # Two in one row may as well quote a delimiter.
+    return text.replace('"', "〃") if _has_broken_rows(text.splitlines()) else text
 
 
 def _width(text: str, delimiter: str) -> int:

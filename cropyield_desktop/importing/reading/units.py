@@ -27,8 +27,8 @@ _QUANTITY_BY_PART_OF_NAME = {
     "_kg": "weight",
     "_ha": "area",
 }
-# A weight per plot, or per week of an order, is simply a weight.
-_PER_WHOLE = ("plot", "field", "bed", "week", "wk", "週", "周", "田區")
+# A weight per plot, or per week or delivery of an order, is simply a weight.
+_PER_WHOLE = ("plot", "field", "bed", "week", "wk", "delivery", "drop", "週", "周", "次", "田區")
 _PER = re.compile(r"/|\bper\b|每|[_ ]+(?=ha$|acre$|m2$)")
 
 _Numbers = TypeVar("_Numbers", np.ndarray, pd.Series)

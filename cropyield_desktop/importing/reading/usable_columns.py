@@ -31,6 +31,9 @@ USABLE_COLUMNS = {name: table.names for name, table in TABLES.items()} | {
 """By kind. A ledger also takes a column of dates for any operation."""
 # Such a column says nothing of its row, and changes with every row that is inserted above.
 _ROW_NUMBER_HEADINGS = ("no", "no.", "row", "序號", "序", "項次")
+_LAST_SYNONYM_RANK = WEAK_RANK - 1
+# What was weighed is better than what was counted.
+_COUNTED_RANK = WEAK_RANK + 1
 # By kind, what a column stands in for where no other column has that meaning.
 _OF_LOGS = dict.fromkeys((*DATES_OF_CUTS, *(DATE_OF + name for name in STARTS), "time"), "date")
 _STAND_INS = {
@@ -113,21 +116,21 @@ def _outranked(kind: str, meanings: list[Meaning | None]) -> set[int]:
     for ranks in ranks_by_name.values():
         best = min(ranks.values())
         # Between two of the user's own wordings for a record, only the user can choose, so both stay.
-        worst_that_stays = best if best <= OWN_NAME_RANK or best >= WEAK_RANK or kind == "weather" else WEAK_RANK - 1
+        is_in_users_words = OWN_NAME_RANK < best <= _LAST_SYNONYM_RANK and kind != "weather"
+        worst_that_stays = _LAST_SYNONYM_RANK if is_in_users_words else best
         outranked |= {place for place, rank in ranks.items() if rank > worst_that_stays}
     # Beside a yield, "Total" or "Crates" may be anything. Beside the weights of cuts, the first is their sum.
     amounts = [each for each in meanings if each and each.name in HARVESTED_AMOUNTS and _rank(each) < WEAK_RANK]
     if amounts:
-        worst_that_stays = WEAK_RANK if all(each.is_one_of_several for each in amounts) else WEAK_RANK - 1
-        outranked |= {place for place, rank in ranks_by_name.get("quantity_kg", {}).items() if rank > worst_that_stays}
+        worst_weight = WEAK_RANK if all(each.is_one_of_several for each in amounts) else _LAST_SYNONYM_RANK
+        outranked |= {place for place, rank in ranks_by_name.get("quantity_kg", {}).items() if rank > worst_weight}
     return outranked
 
 
 def _rank(meaning: Meaning) -> int:
     if meaning.is_chosen:
         return CHOSEN_RANK
-    # What was weighed is better than what was counted.
-    return WEAK_RANK + 1 if meaning.conversion and meaning.conversion.counted else meaning.rank
+    return _COUNTED_RANK if meaning.conversion and meaning.conversion.counted else meaning.rank
 
 
 def _tells_of_cuts(meaning: Meaning) -> bool:
@@ -164,7 +167,9 @@ def _serves_a_column(meaning: Meaning, sample: list[str], used: Collection[Meani
 def _with_shared_unit(used: dict[int, Meaning]) -> dict[int, Meaning]:
     """Where one week or numbered cut states its unit, that is the unit of them all, and of their total."""
     weights = {place: each for place, each in used.items() if quantity_of(each.name) in ("weight", "yield")}
-    units = {each.unit for each in weights.values() if each.unit and each.conversion}
+    # A whole crop's yield is no sum of weights, and so says nothing of their unit.
+    lenders = [each for each in weights.values() if each.is_one_of_several or each.name != "yield_kg_ha"]
+    units = {each.unit for each in lenders if each.unit and each.conversion}
     if len(units) != 1 or not any(each.is_one_of_several for each in weights.values()):
         return used
     (unit,) = units

@@ -75,7 +75,7 @@ def operation_named(text: str) -> str | None:
         if name in CUTS:
             # However many cuts are numbered, the last one ends the cycle.
             return name
-        number = _NUMERALS.get(match["number"]) or int(match["number"])
+        number = number_named(match["number"])
         return f"{name}_{number}"
     return None
 
@@ -85,8 +85,12 @@ def cut_number(text: str) -> int | None:
     match = _NUMBERED_CUT.fullmatch(fold(text)) if len(text) <= _MAX_CUT_CHARACTERS else None
     if match is None:
         return None
-    number = match["after"] or match["before"]
-    return _NUMERALS.get(number) or int(number)
+    return number_named(match["after"] or match["before"])
+
+
+def number_named(text: str) -> int:
+    """From digits, or from one of `ANY_NUMERAL`."""
+    return _NUMERALS.get(text.casefold()) or int(text)
 
 
 def synonym(section: str, text: str) -> str | None:

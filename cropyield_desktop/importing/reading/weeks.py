@@ -2,12 +2,20 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from cropyield_desktop.importing.answers import DATE_ORDERS, Question
-from cropyield_desktop.importing.reading.dates import could_be_date, lacks_year, parse_moment, with_year
-from cropyield_desktop.importing.reading.meanings import SYNONYM_RANK, Meaning, meaning_of, with_unit
+from cropyield_desktop.importing.reading.dates import HALF_YEAR, could_be_date, lacks_year, parse_moment, with_year
+from cropyield_desktop.importing.reading.meanings import (
+    DATES_OF_CUTS,
+    HARVESTED_AMOUNTS,
+    SYNONYM_RANK,
+    Meaning,
+    meaning_of,
+    with_unit,
+)
+from cropyield_desktop.importing.reading.vocabulary import OWN_NAME_RANK
 from cropyield_desktop.runtime.messages import Refusal, _
 
 _NUMBERED_WEEK = re.compile(
@@ -21,6 +29,8 @@ _DAY = re.compile(
 _FILLER = re.compile(r"(?i)\bweek (?:of|starting|ending)\b|\bw/[ce]\b|00:00:00|\((?:週|星期)?[一二三四五六日]\)")
 # One such heading may be a title's date.
 _MIN_WEEKS = 2
+# A longer step ahead is one back over New Year, in a sheet that has the newest week first.
+_LONGEST_STEP = timedelta(days=300)
 
 
 def with_weeks(headings: list[str], meanings: list[Meaning | None]) -> list[Meaning | None]:
@@ -28,6 +38,9 @@ def with_weeks(headings: list[str], meanings: list[Meaning | None]) -> list[Mean
     if not any(meaning and meaning.name in ("plot", "crop", "cycle") for meaning in meanings):
         return meanings
     of_weeks = {place: _weight_in_week(heading) for place, heading in enumerate(headings) if is_week(heading)}
+    if _has_own_result([meaning for place, meaning in enumerate(meanings) if meaning and place not in of_weeks]):
+        # There a bare "Week 2" is as likely a height or a score.
+        of_weeks = {place: meaning for place, meaning in of_weeks.items() if _split(headings[place])[1]}
     if len(of_weeks) < _MIN_WEEKS:
         return meanings
     return [of_weeks.get(place, meaning) for place, meaning in enumerate(meanings)]
@@ -53,6 +66,13 @@ def days_of_weeks(headings: list[str], year: int | None, stated_order: str | Non
     return readable.get(stated_order or "", closest)
 
 
+def _has_own_result(meanings: list[Meaning]) -> bool:
+    """Whether these columns give a weighed harvest, or are the product's own."""
+    amounts = [meaning for meaning in meanings if meaning.name in HARVESTED_AMOUNTS and not meaning.is_weak]
+    has_harvest_date = any(meaning.name in DATES_OF_CUTS for meaning in meanings)
+    return any(has_harvest_date or meaning.rank == OWN_NAME_RANK for meaning in amounts)
+
+
 def _split(heading: str) -> tuple[str, str]:
     """The words for the week or day, which may be none, and the rest."""
     text = _FILLER.sub(" ", unicodedata.normalize("NFKC", heading))
@@ -65,7 +85,7 @@ def _weight_in_week(heading: str) -> Meaning | None:
     _when, rest = _split(heading)
     unstated = Meaning("quantity_kg", rank=SYNONYM_RANK, is_one_of_several=True)
     meaning = meaning_of(rest) if rest else unstated
-    if meaning and meaning.name in ("quantity_kg", "yield_kg_ha", "date of harvest"):
+    if meaning and meaning.name in (*HARVESTED_AMOUNTS, *DATES_OF_CUTS):
         return with_unit(unstated, meaning.unit)
     return None
 
@@ -80,8 +100,8 @@ def _days_in_order(whens: list[str], year: int, order: str, this_year: int) -> l
     days: list[datetime] = []
     for when in whens:
         day = _day(when, year, order, this_year)
-        if day and days and day < days[-1] and _needs_year(when):
-            year += 1
+        if day and days and _needs_year(when) and not -HALF_YEAR < day - days[-1] < _LONGEST_STEP:
+            year += 1 if day < days[-1] else -1
             day = _day(when, year, order, this_year)
         if day is None:
             return None

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.kinds import LEDGER
-from cropyield_desktop.importing.reading.statuses import GROWING, PLANNED, STATUS
+from cropyield_desktop.importing.reading.status_words import GROWING, PLANNED
+from cropyield_desktop.importing.reading.statuses import STATUS
 from cropyield_desktop.importing.reconciling.diaries import (
     diary_entries,
     with_earlier_operations,
@@ -73,7 +74,21 @@ class CycleBook:
         names, adopted_cuts = self._adoption(entries, cycles, operations)
         if names:
             cycles, operations = (each.assign(cycle=each["cycle"].replace(names)) for each in (cycles, operations))
-        operations = self._with_plans_known(operations, today)
+        of_changed_cycles, of_others = self._changed_and_other(
+            kind, entries, cycles, self._with_plans_known(operations, today)
+        )
+        operations = pd.concat([of_changed_cycles, of_others], ignore_index=True).drop(columns=[CYCLE_NUMBER, IS_ANEW])
+        if len(adopted_cuts):
+            operations = pd.concat([operations, adopted_cuts], ignore_index=True)
+        plots = self._with_growers(self._new_plots(cycles), cycles[cycles["cycle"].isin(of_changed_cycles["cycle"])])
+        cycles = cycles.drop(columns=GROWER, errors="ignore")
+        self._remember(plots, cycles, operations)
+        return {"plots": plots, "cycles": cycles, "operations": operations}
+
+    def _changed_and_other(
+        self, kind: str, entries: Entries, cycles: pd.DataFrame, operations: pd.DataFrame
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The operations of the cycles of which the sheet has news, fitted to the known ones, and then the rest."""
         is_in_changed_cycle = operations["cycle"].isin(operations["cycle"][operations[IS_ANEW]])
         is_by_cut = operations[CYCLE_NUMBER].isin(entries.weighed_by_cut)
         known = self._operations[~self._operations[STORED_ID].isin(self._gone_ids())]
@@ -87,15 +102,7 @@ class CycleBook:
             parts.append(of_cuts[of_cuts["cycle"].isin(operations["cycle"][is_in_changed_cycle])])
         parts.append(of_whole_crops[~of_whole_crops[IS_ANEW]])
         of_changed_cycles = with_numbered_fertilizations(pd.concat(parts, ignore_index=True))
-
-        operations = pd.concat([of_changed_cycles, self._as_they_stand(operations[~is_in_changed_cycle])])
-        operations = operations.drop(columns=[CYCLE_NUMBER, IS_ANEW]).reset_index(drop=True)
-        if len(adopted_cuts):
-            operations = pd.concat([operations, adopted_cuts], ignore_index=True)
-        plots = self._with_growers(self._new_plots(cycles), cycles[cycles["cycle"].isin(of_changed_cycles["cycle"])])
-        cycles = cycles.drop(columns=GROWER, errors="ignore")
-        self._remember(plots, cycles, operations)
-        return {"plots": plots, "cycles": cycles, "operations": operations}
+        return of_changed_cycles, self._as_they_stand(operations[~is_in_changed_cycle])
 
     def _known(self) -> KnownCycles:
         return KnownCycles(self._cycles, self._operations, self._expected_days)

@@ -13,7 +13,7 @@ from cropyield_desktop.importing.reconciling.entries import (
     Entries,
     rows_that_have,
 )
-from cropyield_desktop.importing.reconciling.plantings import KnownCycles, plantings_of
+from cropyield_desktop.importing.reconciling.plantings import EITHER, KnownCycles, is_made_up, plantings_of
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
 from cropyield_desktop.records.frames import column_or_blank, conform
 from cropyield_desktop.records.tables import CUTS, HARVEST, SOWING, STARTS, TABLES
@@ -31,13 +31,19 @@ def diary_entries(rows: pd.DataFrame, known: KnownCycles) -> Entries:
     rows = rows_that_have(rows[records_work(rows)], ["operation", "date"], faults)
     rows = _in_order_of_work(rows).drop(columns=STATUS, errors="ignore")
     # People name the crop when they sow it, and not again.
-    rows = rows.assign(crop=column_or_blank(rows, "crop").astype("str").groupby(rows["plot"]).ffill())
+    told_crops = column_or_blank(rows, "crop").astype("str")
+    rows = rows.assign(crop=told_crops.groupby(rows["plot"]).ffill())
 
     if "cycle" in rows:
-        rows = rows_that_have(_with_crops_of_cycles(rows, known), ["crop", "cycle"], faults)
+        rows = rows_that_have(
+            _with_crops_of_cycles(_with_lots_in_plantings(rows, known), known), ["crop", "cycle"], faults
+        )
         cycle_numbers = rows.groupby("cycle").ngroup()
     else:
-        rows = rows_that_have(_with_crops_of_cycles(_with_known_plantings(rows, known), known), ["crop"], faults)
+        rows = _with_known_plantings(rows, told_crops, known)
+        reason = _("has two plantings that this cut could be from. Add a column for the crop, the variety or the cycle")
+        faults += faults_in(rows[rows["cycle"] == EITHER], "plot", reason)
+        rows = rows_that_have(_with_crops_of_cycles(rows[rows["cycle"] != EITHER], known), ["crop"], faults)
         cycle_numbers = _cycle_numbers(rows)
         faults += _harvests_of_either_sowing(rows, cycle_numbers)
     cycles = rows.drop(columns=_OPERATION_COLUMNS).groupby(cycle_numbers).last()
@@ -100,14 +106,35 @@ def _in_order_of_work(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.iloc[np.lexsort([turn_in_day, rows["date"]])]
 
 
-def _with_known_plantings(rows: pd.DataFrame, known: KnownCycles) -> pd.DataFrame:
-    """With a `cycle` for the rows before any sowing of their own. A cut's picker or remark is not the planting's."""
+def _with_known_plantings(rows: pd.DataFrame, told_crops: pd.Series, known: KnownCycles) -> pd.DataFrame:
+    """With a `cycle` for the rows before any sowing of their own. A crop that was only filled in gives way to it."""
     unopened = rows[_sowings_so_far(rows) == 0]
-    names = plantings_of(unopened, known).reindex(rows.index)
+    names = plantings_of(unopened, known)
+    is_filled_in = names.isna() & told_crops[unopened.index].isna() & unopened["crop"].notna()
+    of_any_crop = plantings_of(unopened[is_filled_in].assign(crop=np.nan), known).dropna()
+    rows = rows.assign(crop=rows["crop"].mask(rows.index.isin(of_any_crop.index)))
+    return _in_plantings(rows, names.fillna(of_any_crop).reindex(rows.index), known)
+
+
+def _with_lots_in_plantings(rows: pd.DataFrame, known: KnownCycles) -> pd.DataFrame:
+    """A name that nothing sowed is the lot of a cut, where a planting stands that was given no name of its own."""
+    sown_here = rows["cycle"][rows["operation"].isin(OPENING_OPERATIONS)]
+    is_lot = rows["operation"].isin(CUTS) & ~rows["cycle"].isin([*sown_here, *known.cycles["cycle"]])
+    names = plantings_of(rows[is_lot & ~rows["plot"].isin(rows["plot"][sown_here.index])], known)
+    names = names[is_made_up(names)].reindex(rows.index)
+    return _in_plantings(rows, names, known).assign(cycle=names.fillna(rows["cycle"]))
+
+
+def _in_plantings(rows: pd.DataFrame, names: pd.Series, known: KnownCycles) -> pd.DataFrame:
+    """With these as their `cycle`. A cut's picker or remark is not the planting's, nor is the area that was cut."""
     sown = known.operations["cycle"][known.operations["operation"].isin(STARTS)]
     is_cut_of_planting = names.isin(sown) & rows["operation"].isin(CUTS)
     attributes = [name for name in TABLES["cycles"].attributes_of(rows) if name not in _OPERATION_COLUMNS]
-    return rows.assign(cycle=names, **{name: rows[name].mask(is_cut_of_planting) for name in attributes})
+    masked = {name: rows[name].mask(is_cut_of_planting) for name in attributes}
+    for name in rows.columns.intersection(["area_ha", "variety"]):
+        planting_has_it = names.isin(known.cycles["cycle"][known.cycles[name].notna()])
+        masked[name] = rows[name].mask(is_cut_of_planting & planting_has_it)
+    return rows.assign(cycle=names, **masked)
 
 
 def _with_crops_of_cycles(rows: pd.DataFrame, known: KnownCycles) -> pd.DataFrame:

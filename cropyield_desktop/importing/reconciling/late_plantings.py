@@ -8,7 +8,7 @@ import pandas as pd
 from cropyield_desktop.importing.reading.kinds import DIARY
 from cropyield_desktop.importing.reconciling.entries import SLOT, STORED_ID
 from cropyield_desktop.importing.reconciling.links import Links
-from cropyield_desktop.importing.reconciling.plantings import KnownCycles, plantings_of
+from cropyield_desktop.importing.reconciling.plantings import KnownCycles, is_made_up, plantings_of
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.provenance import UID
 from cropyield_desktop.records.tables import CUTS, HARVEST, PICKING, STARTS
@@ -34,10 +34,13 @@ def adoption(new: pd.DataFrame, known: KnownCycles, links: Links) -> Adoption:
         return Adoption({}, operations[:0])
     settled = operations[~operations[STORED_ID].isin(cuts[STORED_ID])]
     homes = plantings_of(cuts, known._replace(operations=settled))
-    homes = homes.where(homes.isin(new["cycle"]))
+    goes_to_unnamed = homes.isin(new["cycle"][~new["is_named"]])
+    # Where both files name their cycles, other names are other cycles. Otherwise a cut's name is only its lot.
+    homes = homes.where(goes_to_unnamed | (homes.isin(new["cycle"]) & is_made_up(cuts["cycle"])))
 
+    # A planting becomes the cycle that its first cut is in, so that what else that has stays with it.
     is_first_in_both = ~cuts["cycle"].duplicated() & ~homes.duplicated()
-    adopts = is_first_in_both & ~cuts["has_sowing"] & homes.isin(new["cycle"][~new["is_named"]])
+    adopts = is_first_in_both & ~cuts["has_sowing"] & goes_to_unnamed & is_made_up(cuts["cycle"])
     names = dict(zip(homes[adopts], cuts["cycle"][adopts], strict=True))
     origins = homes.map(new.set_index("cycle")[ORIGIN]).groupby(cuts["cycle"]).transform("first")
     moved = cuts.assign(cycle=homes.replace(names).fillna(cuts["cycle"]), **{ORIGIN: origins, SLOT: np.nan})
@@ -52,14 +55,16 @@ def adoption(new: pd.DataFrame, known: KnownCycles, links: Links) -> Adoption:
 
 
 def _may_move(cuts: pd.DataFrame, has_sowing: pd.Series, links: Links) -> pd.Series:
-    """A log's cuts may, and any file's that have no sowing, unless their file or a person named their cycle."""
+    """A log's cuts may, and any file's that have no sowing, unless their cycle is a named planting."""
     if cuts.empty:
         return has_sowing
     all_links = links.all_links
     kinds = all_links["file_row"].map(links.provenance.file_rows["kind"])
     kinds_by_id = kinds.groupby(links.provenance.ids_of("operations", all_links[UID])).last()
-    has_made_up_name = cuts["cycle"].str.contains(r" \d{4}-\d\d-\d\d(?: \(\d+\))?$")
+    has_made_up_name = is_made_up(cuts["cycle"])
     kind = cuts[STORED_ID].map(kinds_by_id)
     stored = links.stored.cycles
     has_stated_yield = cuts["cycle"].isin(stored["cycle"][stored["yield_kg_ha"].notna()])
-    return has_made_up_name & ((kind == DIARY) | (kind.notna() & ~has_sowing)) & ~has_stated_yield
+    is_logged = (kind == DIARY) & (has_made_up_name | ~has_sowing)
+    is_stray = kind.notna() & has_made_up_name & ~has_sowing
+    return (is_logged | is_stray) & ~has_stated_yield

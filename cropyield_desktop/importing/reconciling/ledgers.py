@@ -5,7 +5,8 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
 from cropyield_desktop.importing.reading.meanings import DATE_OF
-from cropyield_desktop.importing.reading.statuses import GROWING, STATUS
+from cropyield_desktop.importing.reading.status_words import GROWING
+from cropyield_desktop.importing.reading.statuses import STATUS
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, SLOT, STORED_ID, Entries, rows_that_have
 from cropyield_desktop.importing.reconciling.rows_of_cuts import KnownLand, rows_of_cuts
 from cropyield_desktop.records.faults import ORIGIN, Fault, faults_in
@@ -38,7 +39,7 @@ def ledger_entries(rows: pd.DataFrame, land: KnownLand) -> Entries:
     awaits_cut = of_cuts.awaits_cut | goes_on.groupby(cycle_numbers).transform("last")
 
     has_harvest = rows.index.isin(operations[CYCLE_NUMBER][operations["operation"] == HARVEST])
-    weighed_unharvested = rows[(rows["quantity_kg"] > 0) & ~has_harvest]
+    weighed_unharvested = rows[(whole_crop_kg > 0) & ~has_harvest]
     faults += faults_in(weighed_unharvested, "quantity_kg", _("is a weight with no harvest date"))
     has_date = rows.index.isin(operations[CYCLE_NUMBER])
     # In a sheet with a column for each week, a crop that has yet to be cut has a row with nothing in it.

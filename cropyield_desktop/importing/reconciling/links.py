@@ -3,11 +3,13 @@
 What a file said before is not said again: such a cell takes its stored value, and a row that was deleted stays so.
 """
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
 from cropyield_desktop.importing.reading.kinds import LEDGER
 from cropyield_desktop.importing.reconciling.entries import SLOT, STORED_ID
 from cropyield_desktop.importing.reconciling.row_facts import parsed
@@ -19,9 +21,21 @@ from cropyield_desktop.records.tables import PLANS, is_working_column
 
 
 class Links:
-    """For one import. With `overwrite`, every cell is told anew and deleted rows come back."""
+    """For one import. With `overwrite`, every cell is told anew and deleted rows come back.
 
-    def __init__(self, recognition: Recognition, provenance: Provenance, stored: Records, *, overwrite: bool) -> None:
+    `reweighed` has the origins of the rows whose counted unit the user gives another weight.
+    """
+
+    def __init__(
+        self,
+        recognition: Recognition,
+        provenance: Provenance,
+        stored: Records,
+        *,
+        overwrite: bool,
+        reweighed: Collection[int],
+    ) -> None:
+        self._reweighed = reweighed
         self.recognition = recognition
         self.provenance = provenance
         self.stored = stored
@@ -48,10 +62,15 @@ class Links:
     @cached_property
     def altered_columns(self) -> dict[int, set[str]]:
         """By origin, the columns in which a corrected row differs from its earlier version."""
-        return {
+        altered = {
             origin: {name for name in now | before if now.get(name) != before.get(name)}
             for origin, now, before in self._corrections
         }
+        cells = self.recognition.rows["cells"][self._earlier_ids.index.intersection(list(self._reweighed))]
+        for origin, now in zip(cells.index, parsed(cells), strict=True):
+            weights = {name for name in now if name in ("quantity_kg", "price_per_kg") or name.startswith(WEIGHT_ON)}
+            altered[origin] = altered.get(origin, set()) | weights
+        return altered
 
     @cached_property
     def emptied_columns(self) -> dict[int, set[str]]:

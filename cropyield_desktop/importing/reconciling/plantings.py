@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.cut_columns import LONGEST_PAUSE
-from cropyield_desktop.importing.reconciling.entries import LONGEST_SILENCE, SHORTEST_REGROWTH
+from cropyield_desktop.importing.reading.vocabulary import fold
+from cropyield_desktop.importing.reconciling.entries import LONGEST_SILENCE, MAX_SLIP, SHORTEST_REGROWTH
 from cropyield_desktop.records.frames import column_or_blank
 from cropyield_desktop.records.tables import CUTS, STARTS
 
+EITHER = ""
+"""In the place of a name, for a cut that two plantings fit alike."""
 # Judgements. A planting below this share of its crop's usual age at the first cut is too young to be what was cut.
 # It must be older to take the cut from one that is still being picked, or has yet to be.
 _YOUNGEST_SHARE = 0.5
@@ -37,6 +40,8 @@ class _Planting:
     variety: str | None
     sown: pd.Timestamp | None
     """Its sowing, or its planting out. None for a cycle that has only cuts."""
+    first_sown: pd.Timestamp | None
+    """Its sowing, even if it was planted out later."""
     cuts: list[pd.Timestamp] = field(default_factory=list)
 
     def stands_on(self, day: pd.Timestamp) -> bool:
@@ -44,7 +49,7 @@ class _Planting:
         earlier_cuts = [cut for cut in self.cuts if cut <= day]
         if not earlier_cuts:
             return self.sown is not None and self.sown <= day <= self.sown + LONGEST_SILENCE
-        first_growth = min(earlier_cuts) - self.sown if self.sown else LONGEST_PAUSE
+        first_growth = min(earlier_cuts) - self.first_sown if self.first_sown else LONGEST_PAUSE
         return day - max(earlier_cuts) <= max(LONGEST_PAUSE, first_growth)
 
     def is_ripe_on(self, day: pd.Timestamp) -> bool:
@@ -53,7 +58,7 @@ class _Planting:
 
 
 def plantings_of(rows: pd.DataFrame, known: KnownCycles) -> pd.Series:
-    """For each row, the name of the known cycle that it belongs to, if any.
+    """For each row, the name of the known cycle that it belongs to, if any, or `EITHER`.
 
     The rows have `plot`, `crop`, `operation` and `date`, and perhaps `variety`. An empty crop stands for any.
     """
@@ -72,22 +77,31 @@ def plantings_of(rows: pd.DataFrame, known: KnownCycles) -> pd.Series:
             if _agrees(planting.crop, row.crop) and _agrees(planting.variety, row.variety)
         ]
         planting = _cut_from(candidates, row.date, usual_ages) if row.is_cut else _tended(candidates, row.date)
-        if planting:
+        if planting and row.is_cut and _has_rival(planting, candidates, row.date):
+            found[row.Index] = EITHER
+        elif planting:
             found[row.Index] = planting.cycle
             planting.cuts += [row.date] if row.is_cut else []
     return pd.Series(found, dtype="str").reindex(rows.index)
 
 
+def is_made_up(names: pd.Series) -> pd.Series:
+    """Whether each is of the form that an import gives to a cycle with no name: its plot and its first day."""
+    return names.str.contains(r" \d{4}-\d\d-\d\d(?: \(\d+\))?$", na=False)
+
+
 def _plantings_by_plot(cycles: pd.DataFrame, operations: pd.DataFrame) -> dict[str, list[_Planting]]:
     """The latest sown first."""
-    sown = operations[operations["operation"].isin(STARTS)].groupby("cycle")["date"].max()
+    starts = operations[operations["operation"].isin(STARTS)].groupby("cycle")["date"].agg(sown="max", first_sown="min")
     cuts = defaultdict(list)
     for cycle, date in operations[operations["operation"].isin(CUTS)][["cycle", "date"]].itertuples(index=False):
         cuts[cycle].append(date)
     by_plot = defaultdict(list)
-    for cycle in cycles.join(sown.rename("sown"), on="cycle").sort_values("sown", ascending=False).itertuples():
-        day = None if pd.isna(cycle.sown) else cycle.sown
-        by_plot[cycle.plot].append(_Planting(cycle.cycle, cycle.crop, cycle.variety, day, cuts[cycle.cycle]))
+    for cycle in cycles.join(starts, on="cycle").sort_values("sown", ascending=False).itertuples():
+        sown, first_sown = (None, None) if pd.isna(cycle.sown) else (cycle.sown, cycle.first_sown)
+        by_plot[cycle.plot].append(
+            _Planting(cycle.cycle, cycle.crop, cycle.variety, sown, first_sown, cuts[cycle.cycle])
+        )
     return by_plot
 
 
@@ -104,7 +118,20 @@ def _usual_ages(by_plot: dict[str, list[_Planting]], rows: pd.DataFrame) -> dict
 
 
 def _agrees(known: str | None, told: str | None) -> bool:
-    return known == told or pd.isna(known) or pd.isna(told)
+    return known == told or pd.isna(known) or pd.isna(told) or fold(str(known)) == fold(str(told))
+
+
+def _has_rival(planting: _Planting, candidates: list[_Planting], day: pd.Timestamp) -> bool:
+    """Whether another crop or variety of about its age stands beside it, so that the cut may be of either."""
+    if planting.sown is None or day in planting.cuts:
+        return False
+    for other in candidates:
+        is_other_crop = other.crop != planting.crop
+        if other.sown and (is_other_crop or not _agrees(other.variety, planting.variety)):
+            is_as_old = abs(other.sown - planting.sown) <= (LONGEST_PAUSE if is_other_crop else MAX_SLIP)
+            if is_as_old and other.stands_on(day) and other.is_ripe_on(day):
+                return True
+    return False
 
 
 def _cut_from(candidates: list[_Planting], day: pd.Timestamp, usual_ages: dict[str, pd.Timedelta]) -> _Planting | None:

@@ -58,7 +58,8 @@ def reconcile(
 ) -> ImportPreview:
     """What the sheets would do to these records."""
     recognition = recognise(readings, provenance, stored, circumstances.today)
-    links = Links(recognition, provenance, stored, overwrite=permissions.overwrite)
+    reweighed = [origin for each in readings if each.unit_weights for origin in each.unit_weights.reweighed_origins]
+    links = Links(recognition, provenance, stored, overwrite=permissions.overwrite, reweighed=reweighed)
     faults = [fault for reading in readings for fault in reading.faults]
     # Leaving out a cycle's row leaves its operations without one, so the search goes round until it finds no more.
     while True:

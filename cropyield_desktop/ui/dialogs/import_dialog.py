@@ -47,6 +47,7 @@ class ImportDialog(QDialog):
         self._paths = paths
         self._answers: AnswersBySheet = {}
         self._shown: ImportSummary | None = None
+        self._is_mapping = False
 
         self.sheets = _sheet_list()
         self.sheets.currentRowChanged.connect(self._show_sheet)
@@ -108,12 +109,16 @@ class ImportDialog(QDialog):
 
     def _take_answers(self, answers: Answers) -> None:
         if self._shown:
+            self._is_mapping = answers.columns != self._shown.sheets[self.sheets.currentRow()].chosen_columns
             self._answers = with_sheet_answered(self._answers, self._shown, self.sheets.currentRow(), answers)
             self._read_files()
 
     def _show(self, summary: ImportSummary) -> None:
         self._shown = summary
-        selected = _sheet_to_select(summary.sheets, self.sheets.currentRow())
+        selected = self.sheets.currentRow()
+        # A sheet that is half mapped may read without a problem, though the user has more columns to give.
+        if not (self._is_mapping and selected < len(summary.sheets)):
+            selected = _sheet_to_select(summary.sheets, selected)
         with QSignalBlocker(self.sheets):
             self.sheets.clear()
             self.sheets.addItems([_sheet_title(sheet) for sheet in summary.sheets])

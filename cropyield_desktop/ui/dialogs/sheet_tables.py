@@ -39,7 +39,9 @@ class ColumnsTable(QTableWidget):
             self.setColumnWidth(table_column, width)
 
     def show_sheet(self, sheet: SheetDetails) -> None:
-        """It stays scrolled as it was, since it is filled again after each answer."""
+        """It stays scrolled and focused as it was, since it is filled again after each answer."""
+        had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())
+        focused_cell = (self.currentRow(), self.currentColumn())
         scrolled = self.verticalScrollBar().value()
         self.setRowCount(0)
         if self._groups:
@@ -51,6 +53,8 @@ class ColumnsTable(QTableWidget):
         self.setVerticalHeaderLabels([str(column.position) for column in sheet.columns])
         for table_row, column in enumerate(sheet.columns):
             self._show_column(table_row, column, self._groups)
+        if had_focus and (field := self.cellWidget(*focused_cell)):
+            field.setFocus()
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
         asked = [table_row for table_row, column in enumerate(sheet.columns) if column.is_asked_about]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QStandardItem, QStandardItemModel, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QStandardItem, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QCompleter
 
 _VALUE = Qt.ItemDataRole.UserRole
@@ -32,6 +32,7 @@ class GroupedChoice(QComboBox):
 
     def __init__(self, groups: Groups, value: str) -> None:
         super().__init__(editable=True, maxVisibleItems=_VISIBLE_ITEMS, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self._words = groups.words
         self.setModel(groups)
         self.setCurrentIndex(self.findData(value))
         search = QCompleter(groups.words, self)
@@ -49,6 +50,22 @@ class GroupedChoice(QComboBox):
     @value.setter
     def value(self, chosen: str) -> None:
         self.setCurrentIndex(self.findData(chosen))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._take_best_match()
+        super().keyPressEvent(event)
+
+    def _take_best_match(self) -> None:
+        """Of those that hold what was typed: the very same, else the first."""
+        typed = self.currentText().strip().casefold()
+        matches = [words for words in self._words if typed and typed in words.casefold()]
+        if matches:
+            best = next((words for words in matches if words.casefold() == typed), matches[0])
+            self.setEditText(best)
+            self.setCurrentIndex(
+                next(row for row in range(self.count()) if self.itemData(row) and self.itemText(row) == best)
+            )
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)

@@ -102,9 +102,7 @@ def choose(window, dialog, row, typed):
     field.setFocus()
     field.lineEdit().selectAll()
     QTest.keyClicks(field, typed)
-    popup = field.completer().popup()
-    QTest.keyClick(popup, Qt.Key.Key_Down)
-    QTest.keyClick(popup, Qt.Key.Key_Return)
+    QTest.keyClick(field.completer().popup(), Qt.Key.Key_Return)
     settle(window)
 
 
