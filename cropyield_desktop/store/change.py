@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,9 @@ from cropyield_desktop.runtime.jobs import UNWATCHED, Job
 from cropyield_desktop.runtime.messages import Refusal, _, listed
 from cropyield_desktop.store import history
 from cropyield_desktop.store.conversion import SOURCE_COLUMNS, stored_batches
+
+# Each statement also updates the table's counter of ids, which takes as long as a row.
+_ROWS_IN_STATEMENT = 100
 
 
 class Change:
@@ -82,11 +86,15 @@ class Change:
             rows = rows.assign(**{UID: new_uids(len(rows))})
         rows = self._with_ids_for_names(table, rows)
         placeholders = _placeholders(table, rows, earlier_attributes="'{}'")
-        statement = f"INSERT INTO {table.name} ({', '.join(placeholders)}) VALUES ({', '.join(placeholders.values())})"
+        start = f"INSERT INTO {table.name} ({', '.join(placeholders)}) VALUES "
+        one_row = f"({', '.join(placeholders.values())})"
         rows_done = 0
         for columns in stored_batches(rows, table):
             job.report(rows_done / len(rows))
-            self.connection.executemany(statement, zip(*columns, strict=True))
+            batch = zip(*columns, strict=True)
+            while some_rows := list(islice(batch, _ROWS_IN_STATEMENT)):
+                statement = start + ", ".join([one_row] * len(some_rows))
+                self.connection.execute(statement, list(chain.from_iterable(some_rows)))
             rows_done += len(columns[0])
 
     def update(self, table_name: str, rows: pd.DataFrame, job: Job = UNWATCHED, *, with_history: bool = True) -> None:
@@ -137,7 +145,9 @@ class Change:
     def _with_ids_for_names(self, table: Table, rows: pd.DataFrame) -> pd.DataFrame:
         for column in table.references.values():
             if column.name in rows:
-                rows = rows.assign(**{column.name: rows[column.name].map(self._ids_of_mentioned(column, rows))})
+                # As a category, each name is looked up once.
+                ids = rows[column.name].astype("category").map(self._ids_of_mentioned(column, rows))
+                rows = rows.assign(**{column.name: np.asarray(ids)})
         return rows
 
     def _ids_of_mentioned(self, column: Column, rows: pd.DataFrame) -> dict[str, int]:

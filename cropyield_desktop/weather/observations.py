@@ -102,7 +102,8 @@ def _days_covered(known: Known) -> np.ndarray:
 def _as_arrays(weather: pd.DataFrame, stations: pd.Index, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The observations and the newest weather forecasts, each station × day × `WEATHER_VARIABLES`."""
     variables = list(WEATHER_VARIABLES)
-    station_positions = stations.get_indexer(weather["station"])
+    codes, names = pd.factorize(weather["station"])
+    station_positions = stations.get_indexer(names)[codes]
     day_positions = day_numbers(weather["date"]).astype(int) - days[0]
     covered = (day_positions >= 0) & (day_positions < len(days))
     is_forecast = weather["known_on"].notna().to_numpy()

@@ -102,6 +102,8 @@ def _remarks(first_column: Cells, filled_counts: np.ndarray, header: Header) -> 
     """(rows,): whether each is a comment anywhere, or a footer after the data. Either fills only its first cell."""
     has_several_columns = sum(map(bool, header.headings)) > 1
     alone = (filled_counts == 1) & has_several_columns
+    if not alone.any():
+        return alone
     comments = first_column.where(lambda text: text == "#" or text.startswith("# "))
     if header.kind in _LISTS_OF_NAMES:
         return alone & comments

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from cropyield_desktop.importing.answers import DATE_ORDERS, Question
 from cropyield_desktop.records.days import FIRST_YEAR, LAST_YEAR
@@ -61,7 +62,16 @@ def parse_moment(text: str, order: str, this_year: int) -> datetime | None:
 
 def parse_moments(texts: np.ndarray, order: str, this_year: int) -> np.ndarray:
     """A datetime64 for each text, NaT where it is no date."""
-    return np.array([parse_moment(text, order, this_year) for text in texts], "datetime64[s]")
+    # A logger's stamps all differ, and are mostly in this one form, which pandas reads many times faster.
+    stamps = pd.to_datetime(texts, format="%Y-%m-%d %H:%M:%S", errors="coerce")
+    moments = stamps.floor("min").to_numpy("datetime64[s]").copy()
+    is_other = ~(
+        (stamps.year >= FIRST_YEAR)
+        & (stamps.year <= LAST_YEAR)
+        & np.array([text[:1].isdigit() for text in texts], bool)
+    )
+    moments[is_other] = [parse_moment(text, order, this_year) for text in texts[is_other]]
+    return moments
 
 
 def looks_like_date(text: str) -> bool:

@@ -45,7 +45,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             text = _("It is not text in the encoding {encoding}.", encoding=encoding)
             raise Question(text, "encoding", examples=[each for each in ENCODINGS if each != encoding]) from error
     # Tables are no prose, so no reading is thrown out for looking untidy.
-    match = charset_normalizer.from_bytes(content, cp_isolation=_LIKELY_ENCODINGS[language()], threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_LIKELY_ENCODINGS[language()], threshold=1)
+    # They come the likeliest first, but bytes are hardly ever valid UTF-8 by chance.
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         others = [each for each in ENCODINGS if each not in _LIKELY_ENCODINGS[language()]]
         raise Question(_("It is not text in one of the usual encodings."), "encoding", examples=others)

@@ -105,7 +105,7 @@ def crop_key(name: str) -> str:
 
 def is_total(text: str) -> bool:
     """Whether the text is the label of a row of totals."""
-    return len(text) < _MAX_TOTAL_CHARACTERS and fold(text) in _folded_totals()
+    return len(text) < _MAX_TOTAL_CHARACTERS and not text[:1].isdigit() and fold(text) in _folded_totals()
 
 
 def words_among(text: str, words: Iterable[str]) -> bool:

@@ -49,3 +49,10 @@ def test_a_short_row_among_columns_that_do_not_line_up_shifts_nothing(tmp_path):
         tmp_path, "date tmax tmin rain\n2024-05-13 9.5 5 12\n2024-05-14 27.5 3\n2024-05-15 27.5 18.5 0", station="S"
     )
     assert [fault.origin for fault in reading.faults] == [3]
+
+
+@pytest.mark.parametrize("name", ["Seë Böbü-Tuçdörü", "Çañón", "Åkerö №2"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
+    text = f"Harvest date,Bed,Crop,Weight (kg)\n2024-04-15,B2,{name},30"
+    (tmp_path / "log.csv").write_text(text, "utf-8")
+    assert read_text(tmp_path / "log.csv") == text
