@@ -29,7 +29,7 @@ SEASON_COLUMNS: Columns = {
     "yield_low_kg_ha": "The low end of its 80% range",
     "yield_high_kg_ha": "The high end of its 80% range",
 }
-# A grower is an attribute of the plots or the cycles, under one of these names.
+# A grower is the plot's, or an attribute of the plots or the cycles, under one of these names.
 _GROWER_NAMES = ("grower", "farmer", "member", "農友", "農戶", "社員")
 _DATE_COLUMNS = ("harvest_early", "harvest_late")
 
@@ -65,6 +65,8 @@ def _group_of_each_cycle(known: Known, by: str) -> pd.Series:
     names = _GROWER_NAMES if by == "grower" else (by,)
     found = [cycles[column] for column in cycles if column.casefold() in names]
     found += [cycles["plot"].map(plots[column]) for column in plots if column.casefold() in names]
+    # Every plot has a column for its grower, filled or not.
+    found = [values for values in found if by != "grower" or values.notna().any()]
     if not found:
         raise Refusal(_("Neither the plots nor the cycles have a column named {name}.", name=by))
     # A member's number may have been read as one.

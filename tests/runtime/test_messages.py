@@ -105,7 +105,10 @@ def test_the_blank_templates_are_understood_in_full(tmp_path, code):
         "yields",
         "monthly_weather",
     }
-    assert [each.problem for each in preview.readings if each.problem] == preview.notes == []
+    assert [each.problem for each in preview.readings if each.problem] == []
+    # Each is noted for being empty, and none for a column that it did not understand.
+    assert [len(each.notes) for each in preview.readings] == [1] * 7
+    assert len({each.notes[0] for each in preview.readings}) == 1
 
 
 def test_the_command_line_speaks_chinese_but_keeps_its_columns(demo, monkeypatch):
