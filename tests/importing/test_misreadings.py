@@ -116,6 +116,15 @@ def test_lots_join_a_planting_list_that_comes_after_them(empty):
     assert [kilograms for *_names, kilograms in cycles_of(empty)] == [350]
 
 
+def test_a_diarys_other_work_goes_with_its_cuts_to_a_planting_that_comes_later(empty):
+    diary = "date,plot,crop,work,weight (kg)\n2024-03-20,A,kale,fertilization,\n2024-05-01,A,kale,harvest,100"
+    load(empty, diary=diary)
+    load(empty, planting="cycle,plot,crop,area (ha),sown\nK1,A,kale,0.1,2024-03-01")
+    load(empty, diary=diary)
+    assert list(empty.records().cycles["cycle"]) == ["K1"]
+    assert sorted(empty.records().operations["operation"]) == ["fertilization_1", "harvest", "sowing"]
+
+
 def test_a_cut_that_fits_two_plantings_is_not_given_to_either(empty):
     load(empty, planting=PLANTING + "\nA,kale,Winterbor,0.1,2024-03-01,2024-04-01")
     with pytest.raises(ImportBlocked, match="has two plantings"):

@@ -71,15 +71,15 @@ class CycleBook:
         if entries.operations.empty:
             return {}
         cycles, operations = self._named(entries, kind)
-        names, adopted_cuts = self._adoption(entries, cycles, operations)
+        names, adopted = self._adoption(entries, cycles, operations)
         if names:
             cycles, operations = (each.assign(cycle=each["cycle"].replace(names)) for each in (cycles, operations))
         of_changed_cycles, of_others = self._changed_and_other(
             kind, entries, cycles, self._with_plans_known(operations, today)
         )
         operations = pd.concat([of_changed_cycles, of_others], ignore_index=True).drop(columns=[CYCLE_NUMBER, IS_ANEW])
-        if len(adopted_cuts):
-            operations = pd.concat([operations, adopted_cuts], ignore_index=True)
+        if len(adopted):
+            operations = pd.concat([operations, adopted], ignore_index=True)
         plots = self._with_growers(self._new_plots(cycles), cycles[cycles["cycle"].isin(of_changed_cycles["cycle"])])
         cycles = cycles.drop(columns=GROWER, errors="ignore")
         self._remember(plots, cycles, operations)

@@ -19,8 +19,8 @@ class Adoption(NamedTuple):
 
     names: dict[str, str]
     """From a planting's made-up name to that of the cycle without a sowing which it turns out to be."""
-    cuts: pd.DataFrame
-    """The stored cuts that get another cycle, or become or cease to be its last."""
+    operations: pd.DataFrame
+    """The stored ones that get another cycle, and the cuts that become or cease to be their cycle's last."""
 
 
 def adoption(new: pd.DataFrame, known: KnownCycles, links: Links) -> Adoption:
@@ -51,7 +51,19 @@ def adoption(new: pd.DataFrame, known: KnownCycles, links: Links) -> Adoption:
     moved["operation"] = np.where(is_last & ~goes_on, HARVEST, PICKING)
     differs = (moved["cycle"] != cuts["cycle"]) | (moved["operation"] != cuts["operation"])
     columns = ["cycle", "operation", "date", "quantity_kg", "known_on", ORIGIN, SLOT, STORED_ID]
-    return Adoption(names, moved[differs & origins.notna()][columns].astype({ORIGIN: "int64"}))
+    changed = pd.concat([moved[differs & origins.notna()], _other_work(cuts, moved, operations)])
+    return Adoption(names, changed[columns].astype({ORIGIN: "int64"}))
+
+
+def _other_work(cuts: pd.DataFrame, moved: pd.DataFrame, operations: pd.DataFrame) -> pd.DataFrame:
+    """In a cycle with no sowing it goes where the first cut goes, unless that planting has such work already."""
+    leaves = ~cuts["cycle"].duplicated() & ~cuts["has_sowing"] & (moved["cycle"] != cuts["cycle"])
+    homes = moved[leaves].set_index(cuts["cycle"][leaves])
+    is_other = ~operations["operation"].isin(CUTS) & operations[STORED_ID].notna()
+    work = operations[is_other & operations["cycle"].isin(homes.index)]
+    work = work.assign(**{name: work["cycle"].map(homes[name]) for name in ("cycle", ORIGIN)}, **{SLOT: np.nan})
+    key = ["cycle", "operation"]
+    return work[~pd.MultiIndex.from_frame(work[key]).isin(pd.MultiIndex.from_frame(operations[key]))]
 
 
 def _may_move(cuts: pd.DataFrame, has_sowing: pd.Series, links: Links) -> pd.Series:
