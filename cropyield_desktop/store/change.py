@@ -2,9 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -91,10 +90,8 @@ class Change:
         rows_done = 0
         for columns in stored_batches(rows, table):
             job.report(rows_done / len(rows))
-            batch = zip(*columns, strict=True)
-            while some_rows := list(islice(batch, _ROWS_IN_STATEMENT)):
-                statement = start + ", ".join([one_row] * len(some_rows))
-                self.connection.execute(statement, list(chain.from_iterable(some_rows)))
+            for values in _in_groups_of_rows(columns):
+                self.connection.execute(start + ", ".join([one_row] * (len(values) // len(columns))), values)
             rows_done += len(columns[0])
 
     def update(self, table_name: str, rows: pd.DataFrame, job: Job = UNWATCHED, *, with_history: bool = True) -> None:
@@ -192,3 +189,12 @@ def _placeholders(table: Table, rows: pd.DataFrame, earlier_attributes: str) -> 
     if table.attributes_of(rows):
         placeholders["attributes"] = f"json_patch({earlier_attributes}, ?)"
     return placeholders
+
+
+def _in_groups_of_rows(columns: list[list[object]]) -> Iterator[list[object]]:
+    """The values of `_ROWS_IN_STATEMENT` rows at a time, one row after another."""
+    values: list[object] = [None] * (len(columns) * len(columns[0]))
+    for place, column in enumerate(columns):
+        values[place :: len(columns)] = column
+    size = len(columns) * _ROWS_IN_STATEMENT
+    return (values[start : start + size] for start in range(0, len(values), size))

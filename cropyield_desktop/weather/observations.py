@@ -39,7 +39,8 @@ def checked_observations(known: Known) -> Observations:
     """The known weather, without the suspect values that nobody has accepted."""
     stations = _station_names(known)
     days = _days_covered(known)
-    values, forecasts = _as_arrays(known.records.weather, stations, days)
+    values = _observed(known.records.weather, stations, days)
+    forecasts = _newest_forecasts(known.records.weather, stations, days)
 
     months = _months_into_year(days)
     suspects = suspect_marks(values, months)
@@ -69,7 +70,7 @@ def suspects_among(weather: pd.DataFrame) -> pd.DataFrame:
     recorded = day_numbers(weather["date"]).astype(int)
     recorded = recorded[np.abs(recorded - np.quantile(recorded, 0.5, method="lower")) <= MAX_YEARS_BACK * 365]
     days = np.arange(recorded.min(), recorded.max() + 1)
-    values, _forecasts = _as_arrays(weather, stations, days)
+    values = _observed(weather, stations, days)
     marks = suspect_marks(values, _months_into_year(days))
     cells = np.nonzero(marks)
     station_positions, day_positions, variable_positions = cells
@@ -99,25 +100,26 @@ def _days_covered(known: Known) -> np.ndarray:
     return np.arange(first_day, last_day + 1)
 
 
-def _as_arrays(weather: pd.DataFrame, stations: pd.Index, days: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The observations and the newest weather forecasts, each station × day × `WEATHER_VARIABLES`."""
-    variables = list(WEATHER_VARIABLES)
+def _observed(weather: pd.DataFrame, stations: pd.Index, days: np.ndarray) -> np.ndarray:
+    is_forecast = weather["known_on"].notna()
+    return _as_array(weather[~is_forecast] if is_forecast.any() else weather, stations, days)
+
+
+def _newest_forecasts(weather: pd.DataFrame, stations: pd.Index, days: np.ndarray) -> np.ndarray:
+    forecasts = weather.dropna(subset="known_on").sort_values("known_on")
+    return _as_array(forecasts.groupby(["station", "date"], as_index=False).last(), stations, days)
+
+
+def _as_array(weather: pd.DataFrame, stations: pd.Index, days: np.ndarray) -> np.ndarray:
+    """Station × day × `WEATHER_VARIABLES`. Each variable lies together in memory, since it is checked on its own."""
     codes, names = pd.factorize(weather["station"])
-    station_positions = stations.get_indexer(names)[codes]
     day_positions = day_numbers(weather["date"]).astype(int) - days[0]
     covered = (day_positions >= 0) & (day_positions < len(days))
-    is_forecast = weather["known_on"].notna().to_numpy()
-    shape = (len(stations), len(days), len(variables))
-
-    observed = covered & ~is_forecast
-    values = np.full(shape, np.nan)
-    values[station_positions[observed], day_positions[observed]] = weather[variables].to_numpy()[observed]
-
-    forecast_rows = weather.assign(station=station_positions, day=day_positions)[covered & is_forecast]
-    newest = forecast_rows.sort_values("known_on").groupby(["station", "day"], as_index=False)[variables].last()
-    forecasts = np.full(shape, np.nan)
-    forecasts[newest["station"].to_numpy(int), newest["day"].to_numpy(int)] = newest[variables].to_numpy()
-    return values, forecasts
+    places = (stations.get_indexer(names)[codes] * len(days) + day_positions)[covered]
+    values = np.full((len(WEATHER_VARIABLES), len(stations) * len(days)), np.nan)
+    for of_variable, name in zip(values, WEATHER_VARIABLES, strict=True):
+        of_variable[places] = weather[name].to_numpy(float)[covered]
+    return np.moveaxis(values.reshape(-1, len(stations), len(days)), 0, -1)
 
 
 def _months_into_year(days: np.ndarray) -> np.ndarray:
