@@ -144,6 +144,9 @@ def ods_merged_ranges(content: bytes, tab: str) -> list[MergedRange]:
     """The workbook reader gives them for the other formats only."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         xml = archive.read("content.xml")
+    # Most have none, and need not be parsed again for each tab.
+    if b"number-rows-spanned" not in xml:
+        return []
     return [
         ((rows.start, places.start), (rows.start + height - 1, places.start))
         for rows, places, cell in _ods_cells(xml, tab)

@@ -7,10 +7,10 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.body import SheetColumn
 from cropyield_desktop.importing.reading.cells import CONVERTED_DECIMALS, CellParser
-from cropyield_desktop.importing.reading.meanings import DATE_OF, DATES_OF_CUTS, number_of_cut
+from cropyield_desktop.importing.reading.meanings import DATE_OF, DATE_OF_HARVEST, DATES_OF_CUTS, number_of_cut
 from cropyield_desktop.importing.reading.vocabulary import cut_number
 from cropyield_desktop.records.frames import DATE_TYPE, ROUNDING_SHARE
-from cropyield_desktop.records.tables import HARVEST, STARTS
+from cropyield_desktop.records.tables import STARTS
 from cropyield_desktop.runtime.messages import _
 
 WEIGHT_ON = "weight on "
@@ -40,7 +40,7 @@ def with_weights_of_cuts(
     total_kg = _total(rows, weights, parser)
     if days:
         # Named for the day, so that a cut stays the same one when columns are added or dropped.
-        slots = {name: f"{DATE_OF}{HARVEST}#{day:%Y%m%d}" for name, day in days.items()}
+        slots = {name: f"{DATE_OF_HARVEST}#{day:%Y%m%d}" for name, day in days.items()}
         dates = {slots[name]: pd.Series(day, rows.index, DATE_TYPE).where(rows[name] > 0) for name, day in days.items()}
         rows = pd.concat([rows, pd.DataFrame(dates)], axis="columns")
         total_kg = total_kg.where(total_kg > 0)
@@ -91,10 +91,10 @@ def _dates_of_weights(weights: dict[str, SheetColumn], dates: dict[str, SheetCol
 def with_continued_rows(rows: pd.DataFrame) -> pd.DataFrame:
     """A further cut's row often leaves blank what the row above has, or had it in a merged cell. It is filled in."""
     starts = [name for name in rows if name.removeprefix(DATE_OF) in STARTS]
-    if not starts or DATE_OF + HARVEST not in rows or "plot" not in rows:
+    if not starts or DATE_OF_HARVEST not in rows or "plot" not in rows:
         return rows
     described = [name for name in ("cycle", "plot", "crop", "variety", "area_ha", *starts) if name in rows]
-    cut_on = rows[DATE_OF + HARVEST]
+    cut_on = rows[DATE_OF_HARVEST]
     earlier = rows[described].ffill().shift()
     agrees = (rows[described].isna() | (rows[described] == earlier)).all(axis="columns")
     is_sown = rows[starts].notna().any(axis="columns")

@@ -11,6 +11,7 @@ from cropyield_desktop.importing.reading.meanings import (
     AS_ATTRIBUTE,
     ATTRIBUTE,
     DATE_OF,
+    DATE_OF_HARVEST,
     DATES_OF_CUTS,
     HARVESTED_AMOUNTS,
     IGNORE,
@@ -124,7 +125,7 @@ def _check_unknown_dates(header: Header) -> None:
     if not names & _DATES_OF_STARTS:
         wanted = "date of sowing"
     elif not names & set(DATES_OF_CUTS) and not has_weeks:
-        wanted = "date of harvest"
+        wanted = DATE_OF_HARVEST
     else:
         return
     for place in _unknown_places(header, "date"):

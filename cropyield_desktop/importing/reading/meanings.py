@@ -22,11 +22,12 @@ from cropyield_desktop.importing.reading.vocabulary import (
     operation_named,
 )
 from cropyield_desktop.records.labels import label, without_unit
-from cropyield_desktop.records.tables import CUTS
+from cropyield_desktop.records.tables import CUTS, HARVEST
 from cropyield_desktop.runtime.messages import _
 
 DATE_OF = "date of "
 """A meaning that starts so is a column of dates for the operation that follows."""
+DATE_OF_HARVEST = DATE_OF + HARVEST
 DATES_OF_CUTS = tuple(DATE_OF + operation for operation in CUTS)
 HARVESTED_AMOUNTS = ("quantity_kg", "yield_kg_ha")
 IGNORE = "ignore"

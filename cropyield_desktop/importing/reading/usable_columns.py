@@ -8,6 +8,7 @@ from cropyield_desktop.importing.reading.meanings import (
     AS_ATTRIBUTE,
     CHOSEN_RANK,
     DATE_OF,
+    DATE_OF_HARVEST,
     DATES_OF_CUTS,
     HARVESTED_AMOUNTS,
     SYNONYM_RANK,
@@ -17,7 +18,7 @@ from cropyield_desktop.importing.reading.meanings import (
 )
 from cropyield_desktop.importing.reading.units import conversion_of, quantity_of
 from cropyield_desktop.importing.reading.vocabulary import OWN_NAME_RANK, WEAK_RANK
-from cropyield_desktop.records.tables import HARVEST, STARTS, TABLES, WEATHER_VARIABLES
+from cropyield_desktop.records.tables import STARTS, TABLES, WEATHER_VARIABLES
 
 _CYCLE_COLUMNS = (*TABLES["cycles"].names, "quantity_kg", "unit", "status", "grower", "cut_number")
 USABLE_COLUMNS = {name: table.names for name, table in TABLES.items()} | {
@@ -89,7 +90,7 @@ def _with_dates_of_cuts(meanings: list[Meaning | None]) -> list[Meaning | None]:
     if names_in(meanings) & set(DATES_OF_CUTS):
         return meanings
     return [
-        replace(meaning, name=DATE_OF + HARVEST, rank=SYNONYM_RANK)
+        replace(meaning, name=DATE_OF_HARVEST, rank=SYNONYM_RANK)
         if meaning and after and meaning.name == "date" and after.name == "quantity_kg"
         else meaning
         for meaning, after in zip(meanings, [*meanings[1:], None], strict=True)

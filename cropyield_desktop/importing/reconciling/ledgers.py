@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
-from cropyield_desktop.importing.reading.meanings import DATE_OF
+from cropyield_desktop.importing.reading.meanings import DATE_OF, DATE_OF_HARVEST
 from cropyield_desktop.importing.reading.status_words import GROWING
 from cropyield_desktop.importing.reading.statuses import STATUS
 from cropyield_desktop.importing.reconciling.entries import CYCLE_NUMBER, SLOT, STORED_ID, Entries, rows_that_have
@@ -43,7 +43,7 @@ def ledger_entries(rows: pd.DataFrame, land: KnownLand) -> Entries:
     faults += faults_in(weighed_unharvested, "quantity_kg", _("is a weight with no harvest date"))
     has_date = rows.index.isin(operations[CYCLE_NUMBER])
     # In a sheet with a column for each week, a crop that has yet to be cut has a row with nothing in it.
-    is_waiting = rows["quantity_kg"].isna() & all(name.partition("#")[0] == DATE_OF + HARVEST for name in date_columns)
+    is_waiting = rows["quantity_kg"].isna() & all(name.partition("#")[0] == DATE_OF_HARVEST for name in date_columns)
     faults += faults_in(rows[~has_date & ~(is_waiting & is_by_cut)], "plot", _("has no date in its row"))
 
     of_operations = [*date_columns, *cut_weights, "quantity_kg", STATUS]

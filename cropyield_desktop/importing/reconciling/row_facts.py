@@ -7,17 +7,17 @@ import pandas as pd
 
 from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON, WRITTEN
 from cropyield_desktop.importing.reading.kinds import DIARY, LEDGER
-from cropyield_desktop.importing.reading.meanings import DATE_OF
+from cropyield_desktop.importing.reading.meanings import DATE_OF, DATE_OF_HARVEST
 from cropyield_desktop.importing.reconciling.entries import OPENING_OPERATIONS
 from cropyield_desktop.records.frames import DATE_TYPE
-from cropyield_desktop.records.tables import HARVEST, TABLES, is_working_column
+from cropyield_desktop.records.tables import TABLES, is_working_column
 
 # Enough for all that anyone types, and few enough that a number reads the same from a workbook and from its CSV.
 _DIGITS = 12
 _TEXTS = ("cycle", "plot", "crop", "operation", "buyer", "known_on", "key")
 # By kind, the columns that give a row's first date, and those that give its end.
 _DATE_COLUMNS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    LEDGER: (tuple(DATE_OF + name for name in OPENING_OPERATIONS), (DATE_OF + HARVEST,)),
+    LEDGER: (tuple(DATE_OF + name for name in OPENING_OPERATIONS), (DATE_OF_HARVEST,)),
     "contracts": (("week_start",), ("until",)),
     **dict.fromkeys((DIARY, "operations", "damage"), (("date",), ())),
 }

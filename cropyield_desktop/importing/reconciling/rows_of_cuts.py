@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from cropyield_desktop.importing.reading.cut_columns import WEIGHT_ON
-from cropyield_desktop.importing.reading.meanings import DATE_OF
+from cropyield_desktop.importing.reading.meanings import DATE_OF, DATE_OF_HARVEST
 from cropyield_desktop.importing.reading.vocabulary import cut_number
 from cropyield_desktop.importing.reconciling.entries import MAX_SLIP, SHORTEST_REGROWTH, SLOT, STORED_ID
 from cropyield_desktop.records.faults import ORIGIN
 from cropyield_desktop.records.tables import CUTS, HARVEST, STARTS
 from cropyield_desktop.records.units import AREA_TOLERANCE
 
-_HARVEST_DATE = DATE_OF + HARVEST
 # A judgement: two rows may be a slip and its correction, but not so many.
 _DAYS_THAT_SHOW_PICKING = 3
 
@@ -49,7 +48,7 @@ def rows_of_cuts(rows: pd.DataFrame, land: KnownLand) -> RowsOfCuts:
     rows, numbers = without_cut_numbers(rows)
     rows = rows.assign(quantity_kg=rows.get("quantity_kg", np.nan))
     own_numbers = rows.index.to_series()
-    if _HARVEST_DATE not in rows or WEIGHT_ON + _HARVEST_DATE in rows:
+    if DATE_OF_HARVEST not in rows or WEIGHT_ON + DATE_OF_HARVEST in rows:
         no_row = pd.Series(False, rows.index)
         return RowsOfCuts(rows, own_numbers, is_one_cut=no_row, awaits_cut=no_row)
 
@@ -73,7 +72,7 @@ def rows_of_cuts(rows: pd.DataFrame, land: KnownLand) -> RowsOfCuts:
         _with_yields_as_weights(rows, is_one_cut, land.areas_ha),
         cycle_numbers=own_numbers.mask(are_cuts, own_numbers.groupby(sowings).transform("first")),
         is_one_cut=is_one_cut,
-        awaits_cut=are_cuts & rows[_HARVEST_DATE].isna().groupby(sowings).transform("any"),
+        awaits_cut=are_cuts & rows[DATE_OF_HARVEST].isna().groupby(sowings).transform("any"),
     )
 
 
@@ -134,12 +133,12 @@ def _fit_on_plot(rows: pd.DataFrame, row_counts: pd.Series, plot_areas_ha: pd.Se
 
 def _look_like_regrowth(rows: pd.DataFrame, sowings: pd.Series) -> pd.Series:
     """Whether a sowing's rows differ only in their harvests, and those are far enough apart, or are many."""
-    alike = rows.drop(columns=[ORIGIN, _HARVEST_DATE, "quantity_kg", "yield_kg_ha", "weighed_on"], errors="ignore")
+    alike = rows.drop(columns=[ORIGIN, DATE_OF_HARVEST, "quantity_kg", "yield_kg_ha", "weighed_on"], errors="ignore")
     are_alike = (alike.groupby(sowings).transform("nunique") <= 1).all(axis="columns")
-    harvests = rows[_HARVEST_DATE].sort_values()
+    harvests = rows[DATE_OF_HARVEST].sort_values()
     is_too_soon = (harvests.groupby(sowings).diff() < SHORTEST_REGROWTH).reindex(rows.index)
-    has_harvest = rows[_HARVEST_DATE].notna().groupby(sowings).transform("any")
-    is_cut_often = rows[_HARVEST_DATE].groupby(sowings).transform("nunique") >= _DAYS_THAT_SHOW_PICKING
+    has_harvest = rows[DATE_OF_HARVEST].notna().groupby(sowings).transform("any")
+    is_cut_often = rows[DATE_OF_HARVEST].groupby(sowings).transform("nunique") >= _DAYS_THAT_SHOW_PICKING
     return is_cut_often | (are_alike & has_harvest & ~is_too_soon.groupby(sowings).transform("any"))
 
 

@@ -38,7 +38,7 @@ class GroupedChoice(QComboBox):
         search = QCompleter(groups.words, self)
         search.setFilterMode(Qt.MatchFlag.MatchContains)
         search.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        search.activated.connect(lambda words: self.setCurrentIndex(self.findText(words)))
+        search.activated.connect(self._take)
         self.setCompleter(search)
         self.currentIndexChanged.connect(self._announce)
 
@@ -61,11 +61,13 @@ class GroupedChoice(QComboBox):
         typed = self.currentText().strip().casefold()
         matches = [words for words in self._words if typed and typed in words.casefold()]
         if matches:
-            best = next((words for words in matches if words.casefold() == typed), matches[0])
-            self.setEditText(best)
-            self.setCurrentIndex(
-                next(row for row in range(self.count()) if self.itemData(row) and self.itemText(row) == best)
-            )
+            self._take(next((words for words in matches if words.casefold() == typed), matches[0]))
+
+    def _take(self, words: str) -> None:
+        """A group's title has no value, and may read the same as one."""
+        self.setEditText(words)
+        rows = (row for row in range(self.count()) if self.itemData(row) and self.itemText(row) == words)
+        self.setCurrentIndex(next(rows))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
